@@ -1,0 +1,114 @@
+package core
+
+import (
+	"encoding/base64"
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"time"
+)
+
+// MaxPageSize is the most items that one page holds.
+const MaxPageSize = 100
+
+// Position is an item's place in a list's order. It is made of sort keys alone,
+// so it stays good when its item is gone.
+type Position struct {
+	At   time.Time
+	Keys [3]int64 // the tie-breakers, most significant first; each list says what they are
+}
+
+// List names a paged list. A cursor works only in the list that issued it.
+type List string
+
+type cursorBytes struct {
+	Micros int64
+	Keys   [3]int64
+	Check  uint32
+}
+
+// PostgreSQL refuses times before 4713 BC, so no stored position lies there.
+var earliestPosition = time.Date(-4000, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// Cursor encodes a position as opaque text.
+func (l List) Cursor(p Position) string {
+	raw, _ := binary.Append(nil, binary.BigEndian, cursorBytes{Micros: p.At.UnixMicro(), Keys: p.Keys}) // fixed size: cannot fail
+	body := raw[:len(raw)-crc32.Size]
+	binary.BigEndian.PutUint32(raw[len(body):], crc32.ChecksumIEEE(append([]byte(l), body...)))
+	return base64.RawURLEncoding.EncodeToString(raw)
+}
+
+// PageRequest asks for the first items after a position.
+type PageRequest struct {
+	List  List
+	First int
+	After *Position // nil: from the top
+}
+
+// Request checks a client's paging arguments. An empty cursor counts as none.
+func (l List) Request(first int, after *string) (PageRequest, error) {
+	if err := CheckPageSize("first", first); err != nil {
+		return PageRequest{}, err
+	}
+	if after == nil || *after == "" {
+		return PageRequest{List: l, First: first}, nil
+	}
+	var fields cursorBytes
+	raw, err := base64.RawURLEncoding.DecodeString(*after)
+	if err == nil {
+		_, err = binary.Decode(raw, binary.BigEndian, &fields)
+	}
+	position := Position{At: time.UnixMicro(fields.Micros).UTC(), Keys: fields.Keys}
+	if err != nil || l.Cursor(position) != *after || position.At.Before(earliestPosition) {
+		return PageRequest{}, FieldError(BadUserInput, "after", "after is not a cursor of this list")
+	}
+	return PageRequest{List: l, First: first, After: &position}, nil
+}
+
+// CheckPageSize refuses a negative size, and one over MaxPageSize.
+func CheckPageSize(field string, size int) error {
+	switch {
+	case size < 0:
+		return FieldError(BadUserInput, field, field+" must not be negative")
+	case size > MaxPageSize:
+		return FieldError(LimitExceeded, field, fmt.Sprintf("%s is over the limit of %d items a page", field, MaxPageSize))
+	}
+	return nil
+}
+
+// Page is a stretch of a list, in the shape of a Relay connection.
+type Page[T any] struct {
+	Nodes    []T
+	Edges    []Edge[T]
+	PageInfo PageInfo
+}
+
+// Edge is an item with the cursor that continues after it.
+type Edge[T any] struct {
+	Node   T
+	Cursor string
+}
+
+// PageInfo tells where a page ends and whether more follows.
+type PageInfo struct {
+	HasNextPage     bool
+	HasPreviousPage bool
+	StartCursor     *string
+	EndCursor       *string
+}
+
+// NewPage makes a page from the items that follow the request's position.
+// Pass one more than was asked for, if there is one: that is how it knows of a next page.
+func NewPage[T any](request PageRequest, items []T, position func(T) Position) *Page[T] {
+	page := &Page[T]{
+		Nodes:    items[:min(len(items), request.First)],
+		PageInfo: PageInfo{HasNextPage: len(items) > request.First, HasPreviousPage: request.After != nil},
+	}
+	for _, item := range page.Nodes {
+		page.Edges = append(page.Edges, Edge[T]{Node: item, Cursor: request.List.Cursor(position(item))})
+	}
+	if n := len(page.Edges); n > 0 {
+		page.PageInfo.StartCursor, page.PageInfo.EndCursor = &page.Edges[0].Cursor, &page.Edges[n-1].Cursor
+	}
+	return page
+}

@@ -1,0 +1,46 @@
+package core
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/rivo/uniseg"
+)
+
+// Cut returns the first limit characters of text, and whether any were left out.
+// A character is what a reader sees as one, so an emoji or a syllable is never split.
+func Cut(text string, limit int) (head string, cut bool) {
+	if utf8.RuneCountInString(text) <= limit {
+		return text, false
+	}
+	rest, state := text, -1
+	for n := 0; n < limit && rest != ""; n++ {
+		_, rest, _, state = uniseg.FirstGraphemeClusterInString(rest, state)
+	}
+	return text[:len(text)-len(rest)], rest != ""
+}
+
+// IsBlank reports whether text is empty or only white space.
+func IsBlank(text string) bool {
+	return strings.TrimSpace(text) == ""
+}
+
+// CheckText refuses text that cannot be stored or has more than limit characters.
+func CheckText(field, text string, limit int) error {
+	if strings.ContainsRune(text, 0) || !utf8.ValidString(text) {
+		return FieldError(Invalid, field, field+" must be UTF-8 text without a NUL character")
+	}
+	if _, over := Cut(text, limit); over {
+		return FieldError(Invalid, field, fmt.Sprintf("%s is over the limit of %d characters", field, limit))
+	}
+	return nil
+}
+
+// CheckRequiredText is CheckText for text that must not be blank.
+func CheckRequiredText(field, text string, limit int) error {
+	if IsBlank(text) {
+		return FieldError(Invalid, field, field+" must not be blank")
+	}
+	return CheckText(field, text, limit)
+}

@@ -1,0 +1,100 @@
+// Package jobs runs background work on River, in the server's process and on its database.
+package jobs
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+
+	"github.com/homefeed-bff/homefeed/storage/postgres"
+)
+
+const (
+	// A killed job runs again once it is older than both this and its kind's time-out.
+	rescueAfter = 10 * time.Second
+	// Jobs get this long to finish at shutdown before they are cancelled. All of them can resume.
+	stopGrace      = 2 * time.Second
+	defaultWorkers = 3
+)
+
+// Runner collects the kinds of job and their schedules, then works them.
+type Runner struct {
+	db       *postgres.DB
+	log      *slog.Logger
+	workers  *river.Workers
+	queues   map[string]river.QueueConfig
+	periodic []*river.PeriodicJob
+}
+
+// NewRunner returns a runner with the default queue and no work.
+func NewRunner(db *postgres.DB, log *slog.Logger) *Runner {
+	return &Runner{
+		db: db, log: log, workers: river.NewWorkers(),
+		queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: defaultWorkers}},
+	}
+}
+
+// Handle makes work the handler for jobs with arguments of type A. A job that fails is retried with back-off.
+func Handle[A river.JobArgs](r *Runner, timeout time.Duration, work func(context.Context, A) error) {
+	river.AddWorker(r.workers, &worker[A]{timeout: timeout, work: work})
+}
+
+// Queue adds a queue that this instance works with so many workers.
+func (r *Runner) Queue(name string, workers int) {
+	r.queues[name] = river.QueueConfig{MaxWorkers: workers}
+}
+
+// Schedule makes the leader among the instances enqueue a job on a schedule, and on becoming leader,
+// because River forgets the runs that it missed.
+func (r *Runner) Schedule(when river.PeriodicSchedule, args river.JobArgs) {
+	job := func() (river.JobArgs, *river.InsertOpts) { return args, nil }
+	r.periodic = append(r.periodic, river.NewPeriodicJob(when, job, &river.PeriodicJobOpts{RunOnStart: true}))
+}
+
+// Run works jobs until ctx ends.
+func (r *Runner) Run(ctx context.Context) error {
+	client, err := river.NewClient(riverpgxv5.New(r.db.Pool()), &river.Config{
+		Schema:               postgres.PrivateSchema,
+		Logger:               slog.New(warningsOnly{r.log.Handler()}),
+		Workers:              r.workers,
+		Queues:               r.queues,
+		PeriodicJobs:         r.periodic,
+		FetchCooldown:        5 * time.Millisecond,
+		FetchPollInterval:    time.Second,
+		JobTimeout:           rescueAfter,
+		RescueStuckJobsAfter: rescueAfter,
+		SoftStopTimeout:      stopGrace,
+	})
+	if err != nil {
+		return fmt.Errorf("configure the job queue: %w", err)
+	}
+	if err := client.Start(ctx); err != nil {
+		if ctx.Err() != nil {
+			return nil //nolint:nilerr // stopped before it had started
+		}
+		return fmt.Errorf("start the job queue: %w", err)
+	}
+	<-client.Stopped()
+	return nil
+}
+
+type worker[A river.JobArgs] struct {
+	river.WorkerDefaults[A]
+	timeout time.Duration
+	work    func(context.Context, A) error
+}
+
+func (w *worker[A]) Timeout(*river.Job[A]) time.Duration { return w.timeout }
+
+func (w *worker[A]) Work(ctx context.Context, job *river.Job[A]) error { return w.work(ctx, job.Args) }
+
+// warningsOnly drops River's routine chatter.
+type warningsOnly struct{ slog.Handler }
+
+func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+}

@@ -1,0 +1,59 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"github.com/riverqueue/river/rivermigrate"
+
+	"github.com/homefeed-bff/homefeed/migrations"
+)
+
+// Migrate applies homefeed's migrations and the job queue's. Instances that start together take turns.
+func (db *DB) Migrate(ctx context.Context) error {
+	// The lock is a transaction's, which works behind PgBouncer, and on a connection outside the pool.
+	conn, err := pgx.ConnectConfig(ctx, db.pool.Config().ConnConfig)
+	if err != nil {
+		return fmt.Errorf("connect to migrate: %w", err)
+	}
+	defer func() { _ = conn.Close(ctx) }()
+	return pgx.BeginFunc(ctx, conn, func(lock pgx.Tx) error {
+		if _, err := lock.Exec(ctx, `select pg_advisory_xact_lock(hashtext('homefeed migrations'), 0)`); err != nil {
+			return fmt.Errorf("take the migration lock: %w", err)
+		}
+		if err := db.migrateTables(ctx); err != nil {
+			return fmt.Errorf("migrate the database: %w", err)
+		}
+		if err := db.migrateQueue(ctx); err != nil {
+			return fmt.Errorf("migrate the job queue: %w", err)
+		}
+		return nil
+	})
+}
+
+func (db *DB) migrateTables(ctx context.Context) error {
+	handle := stdlib.OpenDBFromPool(db.pool)
+	defer func() { _ = handle.Close() }()
+	provider, err := goose.NewProvider(goose.DialectPostgres, handle, migrations.Files, goose.WithTableName("homefeed_migration"))
+	if err != nil {
+		return err
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
+
+func (db *DB) migrateQueue(ctx context.Context) error {
+	migrator, err := rivermigrate.New(riverpgxv5.New(db.pool), &rivermigrate.Config{
+		Schema: PrivateSchema, Logger: slog.New(slog.DiscardHandler),
+	})
+	if err != nil {
+		return err
+	}
+	_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
+	return err
+}

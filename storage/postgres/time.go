@@ -1,0 +1,57 @@
+package postgres
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+)
+
+// The range that RFC 3339 can write, in every zone.
+var (
+	earliestTime = time.Date(1, 1, 2, 0, 0, 0, 0, time.UTC)
+	latestTime   = time.Date(9999, 12, 30, 0, 0, 0, 0, time.UTC)
+)
+
+// readTimesAsUTC makes every timestamptz scan as a UTC time that clients can parse.
+// Without it, one row that another system dated 'infinity' would fail every tab that reads it.
+func readTimesAsUTC(_ context.Context, conn *pgx.Conn) error {
+	timestamptz := &pgtype.Type{Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &clampingCodec{}}
+	conn.TypeMap().RegisterType(timestamptz)
+	conn.TypeMap().RegisterType(&pgtype.Type{
+		Name: "_timestamptz", OID: pgtype.TimestamptzArrayOID, Codec: &pgtype.ArrayCodec{ElementType: timestamptz},
+	})
+	return nil
+}
+
+type clampingCodec struct{ pgtype.TimestamptzCodec }
+
+func (c *clampingCodec) PlanScan(m *pgtype.Map, oid uint32, format int16, target any) pgtype.ScanPlan {
+	plan := c.TimestamptzCodec.PlanScan(m, oid, format, &pgtype.Timestamptz{})
+	if _, ok := target.(*time.Time); ok && plan != nil {
+		return clampingPlan{plan}
+	}
+	return c.TimestamptzCodec.PlanScan(m, oid, format, target)
+}
+
+type clampingPlan struct{ pgtype.ScanPlan }
+
+func (p clampingPlan) Scan(src []byte, target any) error {
+	into, _ := target.(*time.Time)
+	return p.ScanPlan.Scan(src, (*clampedTime)(into))
+}
+
+type clampedTime time.Time
+
+func (t *clampedTime) ScanTimestamptz(v pgtype.Timestamptz) error {
+	switch {
+	case v.InfinityModifier == pgtype.Infinity, v.Time.After(latestTime):
+		*t = clampedTime(latestTime)
+	case v.InfinityModifier == pgtype.NegativeInfinity, v.Valid && v.Time.Before(earliestTime):
+		*t = clampedTime(earliestTime)
+	default:
+		*t = clampedTime(v.Time.UTC()) // null gives the zero time
+	}
+	return nil
+}
