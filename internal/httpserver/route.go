@@ -21,7 +21,7 @@ type Route struct {
 	Pattern string
 	Handler http.Handler
 	Token   TokenPolicy
-	// Refuse writes a refusal made by the edge (401, 413, 429, 500, 503) in the route's own error format.
+	// Refuse writes a refusal made by the edge (see Refusals) in the route's own error format.
 	// Nil writes plain text.
 	Refuse func(w http.ResponseWriter, r *http.Request, status int, message string)
 }

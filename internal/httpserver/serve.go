@@ -1,0 +1,73 @@
+package httpserver
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+)
+
+const (
+	// Room for a GraphQL query in the URL and a large token.
+	maxHeaderBytes = 32 << 10
+	// At shutdown, a request may be on its way over a connection that looks idle. It gets this long to arrive.
+	idleGrace = 500 * time.Millisecond
+	drainPoll = 5 * time.Millisecond
+)
+
+// Serve answers requests until ctx ends, and then until those it has accepted are answered and
+// the streams have closed. It closes the listener. A server serves once.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	requests, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	defer abandon()
+	server := &http.Server{
+		Handler:           s,
+		BaseContext:       func(net.Listener) context.Context { return requests },
+		ConnContext:       markExcess,
+		ReadHeaderTimeout: s.settings.ClientTimeout / 2,
+		ReadTimeout:       s.settings.ClientTimeout,
+		WriteTimeout:      s.settings.ClientTimeout, // for net/http's own answers: an exchange renews it
+		IdleTimeout:       s.settings.IdleTimeout,
+		MaxHeaderBytes:    maxHeaderBytes,
+		ErrorLog:          slog.NewLogLogger(s.options.Logger.Handler(), slog.LevelWarn),
+	}
+	defer server.Close()
+
+	stopped := make(chan error, 1)
+	go func() { stopped <- server.Serve(&cappedListener{Listener: listener, server: s}) }()
+	select {
+	case err := <-stopped:
+		return fmt.Errorf("accept connections: %w", err)
+	case <-ctx.Done():
+	}
+
+	s.draining.Store(true)
+	time.Sleep(s.settings.ShutdownDelay)
+	_ = listener.Close() // only to end Accept
+	<-stopped
+	return s.drain(server)
+}
+
+// drain stands in for http.Server.Shutdown, which drops a request that it reads after
+// being called, and does not wait for hijacked connections.
+func (s *Server) drain(server *http.Server) error {
+	close(s.closing)
+	s.awaitEmpty(idleGrace)
+	server.SetKeepAlivesEnabled(false) // closes the idle connections
+	if !s.awaitEmpty(s.settings.ShutdownTimeout) {
+		return fmt.Errorf("cut off %d connections that were still busy after %s: raise HOMEFEED_SHUTDOWN_TIMEOUT to wait longer",
+			s.connections.Load(), s.settings.ShutdownTimeout)
+	}
+	return nil
+}
+
+func (s *Server) awaitEmpty(limit time.Duration) bool {
+	for deadline := time.Now().Add(limit); s.load() != (Load{}); time.Sleep(drainPoll) {
+		if time.Now().After(deadline) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,52 @@
+package httpserver
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Settings says where the server listens, how much it takes on, and whom it trusts.
+type Settings struct {
+	Addr      string `name:"addr" env:"HOMEFEED_ADDR" default:"127.0.0.1:8080" help:"The address to serve on."`
+	AdminAddr string `name:"admin-addr" env:"HOMEFEED_ADMIN_ADDR" help:"The address for /metrics and pprof, which ask for no token. Off when empty."`
+
+	CORSOrigins    []string `name:"cors-origins" env:"HOMEFEED_CORS_ORIGINS" help:"Web origins that may call the API, like https://app.example.com or https://*.example.com, or *."`
+	TrustedProxies []string `name:"trusted-proxies" env:"HOMEFEED_TRUSTED_PROXIES" help:"Addresses and CIDR ranges whose X-Forwarded-For and X-Request-Id are believed."`
+
+	MaxConnections int           `name:"max-connections" env:"HOMEFEED_MAX_CONNECTIONS" default:"10000" help:"Open connections, streams included. Further ones get 503."`
+	MaxInFlight    int           `name:"max-in-flight" env:"HOMEFEED_MAX_IN_FLIGHT" default:"128" help:"Requests served at once, streams left out. More costs memory and adds no speed."`
+	MaxQueued      int           `name:"max-queued" env:"HOMEFEED_MAX_QUEUED" default:"512" help:"Requests that may wait for their turn. Further ones get 503."`
+	QueueTimeout   time.Duration `name:"queue-timeout" env:"HOMEFEED_QUEUE_TIMEOUT" default:"1s" help:"How long a request waits for its turn before it gets 503."`
+
+	ClientTimeout   time.Duration `name:"client-timeout" env:"HOMEFEED_CLIENT_TIMEOUT" default:"10s" help:"How long a client may take to send a request, or to take one write of the answer."`
+	RequestTimeout  time.Duration `name:"request-timeout" env:"HOMEFEED_REQUEST_TIMEOUT" default:"10s" help:"When a request's work is cancelled. Streams have no such limit."`
+	IdleTimeout     time.Duration `name:"idle-timeout" env:"HOMEFEED_IDLE_TIMEOUT" default:"75s" help:"How long an idle connection is kept. Keep it above the load balancer's."`
+	ShutdownDelay   time.Duration `name:"shutdown-delay" env:"HOMEFEED_SHUTDOWN_DELAY" default:"0s" help:"How long to keep accepting after SIGTERM while /readyz fails, so that a load balancer notices."`
+	ShutdownTimeout time.Duration `name:"shutdown-timeout" env:"HOMEFEED_SHUTDOWN_TIMEOUT" default:"20s" help:"How long requests and streams then get to finish."`
+}
+
+// check refuses the values with which nothing could be served.
+func (s Settings) check() error {
+	for _, setting := range []struct {
+		name  string
+		value int64
+	}{
+		{"HOMEFEED_MAX_CONNECTIONS", int64(s.MaxConnections)},
+		{"HOMEFEED_MAX_IN_FLIGHT", int64(s.MaxInFlight)},
+		{"HOMEFEED_CLIENT_TIMEOUT", int64(s.ClientTimeout)},
+		{"HOMEFEED_REQUEST_TIMEOUT", int64(s.RequestTimeout)},
+		{"HOMEFEED_IDLE_TIMEOUT", int64(s.IdleTimeout)},
+		{"HOMEFEED_SHUTDOWN_TIMEOUT", int64(s.ShutdownTimeout)},
+	} {
+		if setting.value <= 0 {
+			return fmt.Errorf("%s must be above 0: raise it, or unset it for the default", setting.name)
+		}
+	}
+	return nil
+}
+
+// entries returns a list setting's values without the spaces and empty entries that hand-written lists have.
+func entries(list []string) []string {
+	return strings.Fields(strings.Join(list, " "))
+}

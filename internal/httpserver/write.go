@@ -1,0 +1,45 @@
+package httpserver
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"net/http"
+	"strconv"
+	"strings"
+)
+
+const etagBytes = 15
+
+// Write sends a whole answer in one piece. A successful GET also gets an ETag, and 304 when the client
+// has that answer already. The answer is still made afresh each time: only its transfer is saved.
+func Write(w http.ResponseWriter, r *http.Request, status int, contentType string, body []byte) {
+	header := w.Header()
+	if status == http.StatusOK && (r.Method == http.MethodGet || r.Method == http.MethodHead) {
+		sum := sha256.Sum256(body)
+		// Weak, because the compressed and the plain form share it.
+		etag := `W/"` + base64.RawURLEncoding.EncodeToString(sum[:etagBytes]) + `"`
+		header["Etag"] = []string{etag}
+		header["Cache-Control"] = revalidate
+		header["Vary"] = append(header["Vary"], "Authorization")
+		if clientHas(r, strings.TrimPrefix(etag, "W/")) {
+			w.WriteHeader(http.StatusNotModified)
+			return
+		}
+	}
+	if contentType != "" {
+		header["Content-Type"] = []string{contentType}
+	}
+	header["Content-Length"] = []string{strconv.Itoa(len(body))}
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // a client that has gone cannot be told
+}
+
+// clientHas looks for a quoted tag in If-None-Match, where it may be weak or one of a list.
+func clientHas(r *http.Request, tag string) bool {
+	for _, tags := range r.Header["If-None-Match"] {
+		if tags == "*" || strings.Contains(tags, tag) {
+			return true
+		}
+	}
+	return false
+}
