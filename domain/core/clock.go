@@ -1,6 +1,9 @@
 package core
 
-import "time"
+import (
+	"sync/atomic"
+	"time"
+)
 
 // Clock tells the time. Product rules read no other clock, so tests can set it.
 type Clock func() time.Time
@@ -19,4 +22,39 @@ func StartOfDay(year int, month time.Month, day int, zone *time.Location) time.T
 		_, start = start.ZoneBounds()
 	}
 	return start
+}
+
+// Moment is the one reading of the clock that a response is made for. It remembers the earliest
+// future time that a rule asked about, which is when the response may go out of date by itself.
+type Moment struct {
+	Time time.Time
+	next atomic.Pointer[time.Time]
+}
+
+// Moment reads the clock.
+func (c Clock) Moment() *Moment { return &Moment{Time: c.Now()} }
+
+// Reached reports whether t has come.
+func (m *Moment) Reached(t time.Time) bool {
+	if t.After(m.Time) {
+		m.Expect(t)
+		return false
+	}
+	return true
+}
+
+// Expect notes that the response may change at t.
+func (m *Moment) Expect(t time.Time) {
+	for {
+		next := m.next.Load()
+		if next != nil && !t.Before(*next) || m.next.CompareAndSwap(next, new(t)) {
+			return
+		}
+	}
+}
+
+// Outdated reports whether a time that was noted has come by now.
+func (m *Moment) Outdated(now time.Time) bool {
+	next := m.next.Load()
+	return next != nil && !now.Before(*next)
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
+	"math"
+	"slices"
 	"time"
 )
 
@@ -18,6 +20,14 @@ type Position struct {
 	Keys [3]int64 // the tie-breakers, most significant first; each list says what they are
 }
 
+// Compare orders positions by time, then by their keys. Lists run from the greatest down.
+func (p Position) Compare(other Position) int {
+	if byTime := p.At.Compare(other.At); byTime != 0 {
+		return byTime
+	}
+	return slices.Compare(p.Keys[:], other.Keys[:])
+}
+
 // List names a paged list. A cursor works only in the list that issued it.
 type List string
 
@@ -27,8 +37,11 @@ type cursorBytes struct {
 	Check  uint32
 }
 
-// PostgreSQL refuses times before 4713 BC, so no stored position lies there.
-var earliestPosition = time.Date(-4000, 1, 1, 0, 0, 0, 0, time.UTC)
+// Every position lies between these, and PostgreSQL accepts both.
+var (
+	earliestPosition = time.Date(-4000, 1, 1, 0, 0, 0, 0, time.UTC)
+	latestPosition   = time.Date(200000, 1, 1, 0, 0, 0, 0, time.UTC)
+)
 
 // Cursor encodes a position as opaque text.
 func (l List) Cursor(p Position) string {
@@ -63,6 +76,19 @@ func (l List) Request(first int, after *string) (PageRequest, error) {
 		return PageRequest{}, FieldError(BadUserInput, "after", "after is not a cursor of this list")
 	}
 	return PageRequest{List: l, First: first, After: &position}, nil
+}
+
+// Admits reports whether an item at the position comes after the request's cursor.
+func (r PageRequest) Admits(p Position) bool {
+	return r.After == nil || p.Compare(*r.After) < 0
+}
+
+// Start returns the request's position, or one above every item. It suits a keyset query.
+func (r PageRequest) Start() Position {
+	if r.After == nil {
+		return Position{At: latestPosition, Keys: [3]int64{math.MaxInt64}}
+	}
+	return *r.After
 }
 
 // CheckPageSize refuses a negative size, and one over MaxPageSize.

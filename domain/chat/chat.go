@@ -1,0 +1,99 @@
+// Package chat lists a member's recent DM and AI rooms.
+package chat
+
+import (
+	"context"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+)
+
+// List names the paged list of rooms.
+const List core.List = "chats"
+
+const previewLength = 30
+
+// Type tells whom a room is with.
+type Type string
+
+// The types.
+const (
+	DM Type = "DM"
+	AI Type = "AI"
+)
+
+// Room is a line in the chat list.
+type Room struct {
+	ID             int64
+	ChatType       Type
+	TargetName     string
+	TargetImageURL string
+	LastMessage    string
+	LastMessageAt  time.Time
+}
+
+// Position is the room's place in the list: by last message, then DM before AI, then id.
+func (r *Room) Position() core.Position {
+	position := core.Position{At: r.LastMessageAt, Keys: [3]int64{0, r.ID}}
+	if r.ChatType == DM {
+		position.Keys[0] = 1
+	}
+	return position
+}
+
+// Row is a room with its target and last message, as stored.
+type Row struct {
+	RoomID      int64
+	Type        Type
+	TargetName  string
+	TargetImage *string
+	MessageType string
+	Message     string
+	MessageAt   time.Time
+}
+
+// Store reads chats.
+type Store interface {
+	// Recent returns the member's listed rooms below a position, of one type unless that is nil.
+	// A room is listed when it and both participants are active, and it has an active message.
+	Recent(ctx context.Context, memberID int64, only *Type, below core.Position, limit int) ([]Row, error)
+}
+
+// Service lists chats. Follows, blocks and the adult rule do not apply to them.
+type Service struct {
+	Store Store
+	CDN   core.CDN
+}
+
+// Recent returns the member's latest rooms.
+func (s *Service) Recent(ctx context.Context, memberID int64, limit int) ([]*Room, error) {
+	rows, err := s.Store.Recent(ctx, memberID, nil, core.PageRequest{}.Start(), limit)
+	return core.Map(rows, s.room), err
+}
+
+// Page pages the member's rooms, of one type unless that is nil.
+func (s *Service) Page(ctx context.Context, memberID int64, only *Type, request core.PageRequest) (*core.Page[*Room], error) {
+	rows, err := s.Store.Recent(ctx, memberID, only, request.Start(), request.First+1)
+	return core.NewPage(request, core.Map(rows, s.room), (*Room).Position), err
+}
+
+func (s *Service) room(row Row) *Room {
+	return &Room{
+		ID: row.RoomID, ChatType: row.Type,
+		TargetName: row.TargetName, TargetImageURL: s.CDN.ProfileURL(row.TargetImage),
+		LastMessage: preview(row.MessageType, row.Message), LastMessageAt: row.MessageAt,
+	}
+}
+
+func preview(messageType, text string) string {
+	switch messageType {
+	case "VOICE":
+		return "[음성 메시지]"
+	case "IMAGE":
+		return "[이미지]"
+	}
+	if head, cut := core.Cut(text, previewLength); cut {
+		return head + "..."
+	}
+	return text
+}

@@ -1,0 +1,129 @@
+package creator
+
+import (
+	"context"
+	"slices"
+	"time"
+	"unsafe"
+
+	"github.com/homefeed-bff/homefeed/domain/fresh"
+	"github.com/homefeed-bff/homefeed/domain/member"
+)
+
+// Release is audio with a release date, as a schedule needs it.
+type Release struct {
+	AudioID   int64
+	CreatorID int64
+	Title     string
+	At        time.Time
+	IsAdult   bool
+}
+
+// CatalogStore reads what is the same for all of a creator's followers.
+type CatalogStore interface {
+	// ActiveLives returns the creators' active lives that have a channel or begin from a time on.
+	ActiveLives(ctx context.Context, creatorIDs []int64, from time.Time) (map[int64][]LiveRoom, error)
+	// Releases returns the creators' active audio with a release date from a time on.
+	Releases(ctx context.Context, creatorIDs []int64, from time.Time) (map[int64][]Release, error)
+}
+
+// Rows are cached from this long ago, which is before 00:00 today in any zone. Later readers need
+// less and never more, so what is cached does not depend on the clock.
+const lookBack = 72 * time.Hour
+
+// Catalog serves creators' profiles, lives and releases from memory. They are cached apart,
+// so that a section neither waits for nor fails with a table that it does not show.
+type Catalog struct {
+	members  *member.Service
+	store    CatalogStore
+	profiles *fresh.Cache[*member.Profile] // nil for anyone but an active creator
+	lives    *fresh.Cache[[]LiveRoom]
+	releases *fresh.Cache[[]Release]
+}
+
+// NewCatalog returns a catalog that holds about maxBytes.
+func NewCatalog(members *member.Service, store CatalogStore, maxBytes uint64) *Catalog {
+	share := maxBytes / 3
+	return &Catalog{
+		members: members, store: store,
+		profiles: fresh.NewCache(members.Tracker, share, profileSize),
+		lives:    fresh.NewCache(members.Tracker, share, listSize(func(l LiveRoom) int { return len(l.Title) })),
+		releases: fresh.NewCache(members.Tracker, share, listSize(func(r Release) int { return len(r.Title) })),
+	}
+}
+
+// Circle finds the viewer's visible creators.
+func (c *Catalog) Circle(ctx context.Context, viewer *member.Viewer) (*Circle, error) {
+	circle := &Circle{Viewer: viewer, Creators: make([]Followed, 0, len(viewer.Follows))}
+	for i := range viewer.Follows {
+		if follow := &viewer.Follows[i]; !viewer.Blocks(follow.CreatorID) {
+			followed := Followed{Creator: member.Creator{IsFollowed: true}, Follow: follow}
+			followed.MutedUntil, followed.IsMuted = viewer.Muted(follow.CreatorID)
+			circle.Creators = append(circle.Creators, followed)
+		}
+	}
+	profiles, err := c.profiles.Get(ctx, circle.keys(), c.members.CreatorProfiles)
+	if err != nil {
+		return nil, err
+	}
+	for i, profile := range profiles {
+		circle.Creators[i].Profile = profile
+	}
+	circle.Creators = slices.DeleteFunc(circle.Creators, func(f Followed) bool { return f.Profile == nil })
+	return circle, nil
+}
+
+// Lives returns the lives that the viewer may see: all that are on air, and those from today on.
+func (c *Catalog) Lives(ctx context.Context, circle *Circle) ([]By[LiveRoom], error) {
+	return heard(ctx, circle, c.lives, c.store.ActiveLives, func(live *LiveRoom) bool { return live.Admits(circle.Viewer) })
+}
+
+// Releases returns the releases that the viewer may see, from today on.
+func (c *Catalog) Releases(ctx context.Context, circle *Circle) ([]By[Release], error) {
+	adult := circle.Viewer.CanViewAdult()
+	return heard(ctx, circle, c.releases, c.store.Releases, func(release *Release) bool { return adult || !release.IsAdult })
+}
+
+// heard gathers the allowed items of the circle's creators who are not muted.
+func heard[T any](
+	ctx context.Context, circle *Circle, cache *fresh.Cache[[]T],
+	load func(context.Context, []int64, time.Time) (map[int64][]T, error), allowed func(*T) bool,
+) ([]By[T], error) {
+	lists, err := cache.Get(ctx, circle.keys(), func(ctx context.Context, ids []int64) (map[int64][]T, error) {
+		return load(ctx, ids, circle.Viewer.Now.Time.Add(-lookBack))
+	})
+	if err != nil {
+		return nil, err
+	}
+	items := make([]By[T], 0, len(lists))
+	for i, list := range lists {
+		creator := &circle.Creators[i].Creator
+		for j := range list {
+			if !creator.IsMuted && allowed(&list[j]) {
+				items = append(items, By[T]{Creator: creator, Item: &list[j]})
+			}
+		}
+	}
+	return items, nil
+}
+
+// Stats returns each cache's figures by name.
+func (c *Catalog) Stats() map[string]fresh.Stats {
+	return map[string]fresh.Stats{"profiles": c.profiles.Stats(), "lives": c.lives.Stats(), "releases": c.releases.Stats()}
+}
+
+func profileSize(p *member.Profile) int {
+	if p == nil {
+		return 0
+	}
+	return int(unsafe.Sizeof(*p)) + len(p.Nickname) + len(p.ProfileImageURL)
+}
+
+func listSize[T any](textSize func(T) int) func([]T) int {
+	return func(list []T) (size int) {
+		for _, item := range list {
+			size += int(unsafe.Sizeof(item)) + textSize(item)
+		}
+		return size
+	}
+}

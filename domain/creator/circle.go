@@ -1,0 +1,48 @@
+package creator
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/homefeed-bff/homefeed/domain/fresh"
+	"github.com/homefeed-bff/homefeed/domain/member"
+)
+
+// Followed is a visible creator, with the follow that makes them so.
+type Followed struct {
+	member.Creator
+	Follow *member.Follow
+}
+
+// Circle is a viewer with their visible creators: followed, active, a creator, and not blocked either way.
+// Everything that the tab shows of creators is found through it.
+type Circle struct {
+	Viewer   *member.Viewer
+	Creators []Followed // by id
+}
+
+// Heard returns a creator who is visible and not muted, or else nil.
+func (c *Circle) Heard(creatorID int64) *Followed {
+	i, found := slices.BinarySearchFunc(c.Creators, creatorID, func(f Followed, id int64) int {
+		return cmp.Compare(f.Follow.CreatorID, id)
+	})
+	if !found || c.Creators[i].IsMuted {
+		return nil
+	}
+	return &c.Creators[i]
+}
+
+func (c *Circle) keys() []fresh.Key {
+	keys := make([]fresh.Key, len(c.Creators))
+	for i := range c.Creators {
+		id := c.Creators[i].Follow.CreatorID
+		keys[i] = fresh.Key{ID: id, CreatorID: id}
+	}
+	return keys
+}
+
+// By is an item with its creator.
+type By[T any] struct {
+	Creator *member.Creator
+	Item    *T
+}

@@ -1,0 +1,67 @@
+// Package creator is about what creators make: posts, audio and lives, and who may see them.
+package creator
+
+import (
+	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/member"
+)
+
+// GenderRestriction says whom a live is for.
+type GenderRestriction string
+
+// The restrictions.
+const (
+	Everyone   GenderRestriction = "ALL"
+	MaleOnly   GenderRestriction = "MALE_ONLY"
+	FemaleOnly GenderRestriction = "FEMALE_ONLY"
+)
+
+// LiveRoom is a live, from its reservation to its end.
+type LiveRoom struct {
+	ID                int64
+	CreatorID         int64
+	Title             string
+	ChannelName       *string
+	BeginAt           time.Time
+	IsAdult           bool
+	GenderRestriction GenderRestriction
+	CreatorsMayJoin   bool
+	IsActive          bool // false once ended or cancelled
+}
+
+// IsOnAir is the one rule for being on air.
+func (l *LiveRoom) IsOnAir() bool {
+	return l.IsActive && l.ChannelName != nil && *l.ChannelName != ""
+}
+
+// Admits is the one rule for who sees a live of a visible creator.
+func (l *LiveRoom) Admits(viewer *member.Viewer) bool {
+	switch {
+	case l.IsAdult && !viewer.CanViewAdult(),
+		l.GenderRestriction == MaleOnly && viewer.Gender == member.Female,
+		l.GenderRestriction == FemaleOnly && viewer.Gender == member.Male,
+		!l.CreatorsMayJoin && viewer.Role == member.RoleCreator:
+		return false
+	}
+	return true
+}
+
+// ShownTitle returns the title, or one made from the creator's nickname when it is blank.
+func (l *LiveRoom) ShownTitle(nickname string) string {
+	if core.IsBlank(l.Title) {
+		return nickname + "님의 라이브"
+	}
+	return l.Title
+}
+
+// LiveDraft is a live to reserve.
+type LiveDraft struct {
+	Title             string
+	BeginAt           *time.Time // nil: now
+	IsAdult           bool
+	GenderRestriction GenderRestriction
+	CreatorsMayJoin   bool
+	IdempotencyKey    *string
+}

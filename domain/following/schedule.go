@@ -1,0 +1,71 @@
+package following
+
+import (
+	"cmp"
+	"strconv"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/creator"
+	"github.com/homefeed-bff/homefeed/domain/member"
+)
+
+// ActivityType tells what is scheduled.
+type ActivityType string
+
+// The types.
+const (
+	LiveActivity  ActivityType = "LIVE"
+	AudioActivity ActivityType = "AUDIO"
+)
+
+// Schedule is a live or a release in a member's schedule.
+type Schedule struct {
+	Creator     *member.Creator
+	Title       string
+	Type        ActivityType
+	TargetID    int64
+	ScheduledAt time.Time
+	IsOnAir     bool
+}
+
+// ID returns "{TYPE}:{targetId}".
+func (s *Schedule) ID() string {
+	return string(s.Type) + ":" + strconv.FormatInt(s.TargetID, 10)
+}
+
+// Window is a stretch of time that includes its start and not its end.
+type Window struct{ From, To time.Time }
+
+// RestOfMonth runs from 00:00 today to 00:00 on the first of next month.
+func RestOfMonth(now *core.Moment, zone *time.Location) Window {
+	year, month, day := now.Time.In(zone).Date()
+	now.Expect(core.StartOfDay(year, month, day+1, zone))
+	return Window{From: core.StartOfDay(year, month, day, zone), To: core.StartOfDay(year, month+1, 1, zone)}
+}
+
+func (w Window) holds(t time.Time) bool { return !t.Before(w.From) && t.Before(w.To) }
+
+// Schedules picks the first lives and releases in a window: by time, then a live before audio, then id.
+func Schedules(lives []creator.By[creator.LiveRoom], releases []creator.By[creator.Release], window Window, limit int) []*Schedule {
+	top := core.NewTop(limit, func(a, b Schedule) int {
+		if byTime := a.ScheduledAt.Compare(b.ScheduledAt); byTime != 0 {
+			return byTime
+		}
+		return cmp.Or(cmp.Compare(b.Type, a.Type), cmp.Compare(a.TargetID, b.TargetID)) // "LIVE" > "AUDIO"
+	})
+	for _, live := range lives {
+		if room := live.Item; window.holds(room.BeginAt) {
+			top.Offer(Schedule{
+				Creator: live.Creator, Title: room.ShownTitle(live.Creator.Nickname), Type: LiveActivity,
+				TargetID: room.ID, ScheduledAt: room.BeginAt, IsOnAir: room.IsOnAir(),
+			})
+		}
+	}
+	for _, release := range releases {
+		if audio := release.Item; window.holds(audio.At) {
+			top.Offer(Schedule{Creator: release.Creator, Title: audio.Title, Type: AudioActivity, TargetID: audio.AudioID, ScheduledAt: audio.At})
+		}
+	}
+	return core.Map(top.Items(), func(s Schedule) *Schedule { return &s })
+}

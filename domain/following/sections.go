@@ -1,0 +1,76 @@
+// Package following is the following tab: what its sections hold, in what order, and when they change.
+package following
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/creator"
+	"github.com/homefeed-bff/homefeed/domain/member"
+)
+
+// How many items each section holds.
+const (
+	MaxCreators  = 20
+	MaxOnAir     = 10
+	MaxChats     = 10
+	MaxSchedules = 3
+	MaxNews      = 30
+)
+
+// List names the paged list of followed creators.
+const List core.List = "following"
+
+// Creators returns the visible creators, the latest follow first.
+func Creators(circle *creator.Circle) []*member.Creator {
+	return core.Map(latestFollows(circle, core.PageRequest{}, MaxCreators), func(f *creator.Followed) *member.Creator { return &f.Creator })
+}
+
+// CreatorPage pages the visible creators, in the same order.
+func CreatorPage(circle *creator.Circle, request core.PageRequest) *core.Page[*member.Creator] {
+	follows := make(map[*member.Creator]*creator.Followed)
+	creators := core.Map(latestFollows(circle, request, request.First+1), func(f *creator.Followed) *member.Creator {
+		follows[&f.Creator] = f
+		return &f.Creator
+	})
+	return core.NewPage(request, creators, func(c *member.Creator) core.Position { return followPosition(follows[c]) })
+}
+
+func latestFollows(circle *creator.Circle, request core.PageRequest, limit int) []*creator.Followed {
+	top := core.NewTop(limit, func(a, b *creator.Followed) int { return followPosition(b).Compare(followPosition(a)) })
+	for i := range circle.Creators {
+		if followed := &circle.Creators[i]; request.Admits(followPosition(followed)) {
+			top.Offer(followed)
+		}
+	}
+	return top.Items()
+}
+
+func followPosition(f *creator.Followed) core.Position {
+	return core.Position{At: f.Follow.At, Keys: [3]int64{f.Follow.CreatorID}}
+}
+
+// Live is a live on air.
+type Live struct {
+	ID        int64
+	Creator   *member.Creator
+	Title     string
+	StartedAt time.Time
+}
+
+// OnAir picks the lives that are on air, the latest start first.
+func OnAir(lives []creator.By[creator.LiveRoom]) []*Live {
+	top := core.NewTop(MaxOnAir, func(a, b creator.By[creator.LiveRoom]) int {
+		return cmp.Or(b.Item.BeginAt.Compare(a.Item.BeginAt), cmp.Compare(b.Item.ID, a.Item.ID))
+	})
+	for _, live := range lives {
+		if live.Item.IsOnAir() {
+			top.Offer(live)
+		}
+	}
+	return core.Map(top.Items(), func(live creator.By[creator.LiveRoom]) *Live {
+		room := live.Item
+		return &Live{ID: room.ID, Creator: live.Creator, Title: room.ShownTitle(live.Creator.Nickname), StartedAt: room.BeginAt}
+	})
+}

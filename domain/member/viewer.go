@@ -1,0 +1,69 @@
+package member
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+)
+
+// Follow is an active follow.
+type Follow struct {
+	CreatorID int64
+	No        int64 // new with every follow, so that it tells this one from an earlier one
+	At        time.Time
+}
+
+// Mute silences a creator.
+type Mute struct {
+	At    time.Time
+	Until *time.Time // nil: until an unmute
+}
+
+// Viewer is an active member with everything that decides what they may see, read afresh for one response.
+// A nil *Viewer is an anonymous caller; the methods that say so accept one.
+type Viewer struct {
+	Account
+	Now     *core.Moment
+	Follows []Follow       // by creator id
+	Blocked []int64        // members with a block in either direction, by id
+	Mutes   map[int64]Mute // by creator id, expired ones included
+	Marker  *core.Position // how far they have read the news
+}
+
+// CanViewAdult applies the adult rule. An anonymous caller may not.
+func (v *Viewer) CanViewAdult() bool {
+	return v != nil && v.CanViewAdultContent()
+}
+
+// Blocks reports whether there is a block between the viewer and a member, in either direction.
+// An anonymous caller has none.
+func (v *Viewer) Blocks(memberID int64) bool {
+	if v == nil {
+		return false
+	}
+	_, found := slices.BinarySearch(v.Blocked, memberID)
+	return found
+}
+
+// Creator returns a creator's profile as the viewer, who may be anonymous, sees it.
+func (v *Viewer) Creator(profile *Profile) *Creator {
+	creator := &Creator{Profile: profile}
+	if v != nil {
+		_, creator.IsFollowed = slices.BinarySearchFunc(v.Follows, profile.ID, func(f Follow, id int64) int {
+			return cmp.Compare(f.CreatorID, id)
+		})
+		creator.MutedUntil, creator.IsMuted = v.Muted(profile.ID)
+	}
+	return creator
+}
+
+// Muted reports whether the viewer has a creator muted now, and until when.
+func (v *Viewer) Muted(creatorID int64) (until *time.Time, muted bool) {
+	mute, found := v.Mutes[creatorID]
+	if !found || mute.Until != nil && v.Now.Reached(*mute.Until) {
+		return nil, false
+	}
+	return mute.Until, true
+}

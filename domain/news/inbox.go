@@ -1,0 +1,186 @@
+package news
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/creator"
+	"github.com/homefeed-bff/homefeed/domain/fresh"
+)
+
+// List names the paged list of news.
+const List core.List = "news"
+
+const (
+	maxUnread = 100
+	maxBatch  = 4096
+)
+
+// InboxStore reads inboxes.
+type InboxStore interface {
+	// Pointers returns a member's rows from a time and publication down, both included.
+	// It goes past limit to finish a publication.
+	Pointers(ctx context.Context, memberID int64, at time.Time, publication int64, limit int) ([]Pointer, error)
+	// PointersTo returns the member's row for a source key, if there is one.
+	PointersTo(ctx context.Context, memberID int64, sourceKey string) ([]Pointer, error)
+	// NextDue returns the time of the member's first row after now, or nil.
+	NextDue(ctx context.Context, memberID int64, now time.Time) (*time.Time, error)
+	// Sources returns those of the items whose source is active.
+	Sources(ctx context.Context, itemIDs []int64) ([]Source, error)
+	// AdvanceMarker moves a member's marker, unless it is already further.
+	AdvanceMarker(ctx context.Context, memberID int64, to core.Position) error
+}
+
+// ReadObserver learns how much of what was read could be shown.
+type ReadObserver interface {
+	NewsRead(read, shown int)
+}
+
+// Inbox reads members' news.
+type Inbox struct {
+	store    InboxStore
+	items    *fresh.Cache[*Item]
+	cdn      core.CDN
+	observer ReadObserver
+}
+
+// NewInbox returns an inbox that keeps about maxBytes of items in memory.
+func NewInbox(store InboxStore, tracker *fresh.Tracker, maxBytes uint64, cdn core.CDN, observer ReadObserver) *Inbox {
+	return &Inbox{store: store, items: fresh.NewCache(tracker, maxBytes, (*Item).size), cdn: cdn, observer: observer}
+}
+
+// Recent returns the top of the viewer's news.
+func (in *Inbox) Recent(ctx context.Context, circle *creator.Circle, limit int) ([]*News, error) {
+	return in.read(ctx, circle, search{limit: limit})
+}
+
+// Page pages the viewer's news. With no types, it holds all of them.
+func (in *Inbox) Page(ctx context.Context, circle *creator.Circle, types []Type, request core.PageRequest) (*core.Page[*News], error) {
+	found, err := in.read(ctx, circle, search{limit: request.First + 1, after: request.After, wanted: func(n *News) bool {
+		return request.Admits(n.position) && (len(types) == 0 || slices.Contains(types, n.Type))
+	}})
+	return core.NewPage(request, found, func(n *News) core.Position { return n.position }), err
+}
+
+// UnreadCount counts, up to 100, the news that the viewer can see above their marker.
+func (in *Inbox) UnreadCount(ctx context.Context, circle *creator.Circle) (int, error) {
+	found, err := in.read(ctx, circle, search{
+		limit: maxUnread, downTo: circle.Viewer.Marker, wanted: func(n *News) bool { return n.IsUnread },
+	})
+	return len(found), err
+}
+
+// MarkSeen moves the viewer's marker up to an item that they can see.
+func (in *Inbox) MarkSeen(ctx context.Context, circle *creator.Circle, sourceKey string) error {
+	unknown := core.FieldError(core.NotFound, "newsId", "there is no such item in your news")
+	if core.CheckText("newsId", sourceKey, math.MaxInt) != nil {
+		return unknown
+	}
+	pointers, err := in.store.PointersTo(ctx, circle.Viewer.ID, sourceKey)
+	if err != nil {
+		return err
+	}
+	shown, err := in.show(ctx, circle, pointers)
+	if err != nil {
+		return err
+	}
+	if len(shown) == 0 {
+		return unknown
+	}
+	return in.store.AdvanceMarker(ctx, circle.Viewer.ID, shown[0].position)
+}
+
+// ExpectNext notes on the viewer's moment when their next scheduled item is due.
+func (in *Inbox) ExpectNext(ctx context.Context, memberID int64, now *core.Moment) error {
+	due, err := in.store.NextDue(ctx, memberID, now.Time)
+	if due != nil {
+		now.Expect(*due)
+	}
+	return err
+}
+
+// Stats returns the figures of the item cache.
+func (in *Inbox) Stats() fresh.Stats { return in.items.Stats() }
+
+type search struct {
+	limit  int
+	after  *core.Position   // start here instead of at the top
+	downTo *core.Position   // nothing is wanted below this
+	wanted func(*News) bool // nil: all that show
+}
+
+// read goes down the inbox in growing batches, because any number of rows may be hidden.
+func (in *Inbox) read(ctx context.Context, circle *creator.Circle, s search) ([]*News, error) {
+	at, publication := circle.Viewer.Now.Time, int64(math.MaxInt64)
+	if s.after != nil && !s.after.At.After(at) {
+		at, publication = s.after.At, s.after.Keys[0]
+	}
+	found, read := make([]*News, 0, s.limit), 0
+	for batch := s.limit * 3 / 2; len(found) < s.limit && len(circle.Creators) > 0; batch = min(batch*4, maxBatch) {
+		pointers, err := in.store.Pointers(ctx, circle.Viewer.ID, at, publication, batch)
+		if err != nil {
+			return nil, err
+		}
+		shown, err := in.show(ctx, circle, pointers)
+		if err != nil {
+			return nil, err
+		}
+		for _, news := range shown {
+			if len(found) < s.limit && (s.wanted == nil || s.wanted(news)) {
+				found = append(found, news)
+			}
+		}
+		if read += len(pointers); len(pointers) < batch {
+			break
+		}
+		last := pointers[len(pointers)-1]
+		at, publication = last.VisibleFrom, last.Publication-1
+		if s.downTo != nil && at.Before(s.downTo.At) {
+			break
+		}
+	}
+	in.observer.NewsRead(read, len(found))
+	return found, nil
+}
+
+// show turns inbox rows into the news that the viewer may see of them, in order.
+func (in *Inbox) show(ctx context.Context, circle *creator.Circle, pointers []Pointer) ([]*News, error) {
+	viewer := circle.Viewer
+	type earned struct {
+		pointer *Pointer
+		creator *creator.Followed
+	}
+	candidates, keys := make([]earned, 0, len(pointers)), make([]fresh.Key, 0, len(pointers))
+	for i := range pointers {
+		p := &pointers[i]
+		// A row counts only while the follow that earned it is the current one.
+		if c := circle.Heard(p.CreatorID); c != nil && c.Follow.No == p.FollowNo && viewer.Now.Reached(p.VisibleFrom) {
+			candidates, keys = append(candidates, earned{p, c}), append(keys, fresh.Key{ID: p.ItemID, CreatorID: p.CreatorID})
+		}
+	}
+	items, err := in.items.Get(ctx, keys, in.load)
+	if err != nil {
+		return nil, err
+	}
+	all, shown := make([]News, len(items)), make([]*News, 0, len(items))
+	for i, item := range items {
+		if item.showsTo(viewer) {
+			all[i] = newNews(*candidates[i].pointer, item, &candidates[i].creator.Creator, viewer.Marker)
+			shown = append(shown, &all[i])
+		}
+	}
+	slices.SortFunc(shown, func(a, b *News) int { return b.position.Compare(a.position) })
+	return shown, nil
+}
+
+func (in *Inbox) load(ctx context.Context, itemIDs []int64) (map[int64]*Item, error) {
+	sources, err := in.store.Sources(ctx, itemIDs)
+	items := make(map[int64]*Item, len(sources))
+	for _, source := range sources {
+		items[source.ItemID] = newItem(source, in.cdn)
+	}
+	return items, err
+}

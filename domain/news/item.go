@@ -1,0 +1,133 @@
+// Package news is the inbox: publishing to followers, and reading what a member may see of it.
+package news
+
+import (
+	"strconv"
+	"strings"
+	"time"
+	"unsafe"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/member"
+)
+
+// Type tells what an item is about.
+type Type string
+
+// The types that are produced. The API names two more, for clients that know them.
+const (
+	CommunityPost  Type = "COMMUNITY_POST"
+	AudioContent   Type = "AUDIO_CONTENT"
+	CreatorRanking Type = "CREATOR_RANKING"
+)
+
+// Key returns "{TYPE}:{targetId}": a post's or audio's source key, and the start of a ranking's.
+func (t Type) Key(targetID int64) string {
+	return string(t) + ":" + strconv.FormatInt(targetID, 10)
+}
+
+const (
+	maxBody     = 1000 // the size of the legacy system's column
+	rankingLife = 7 * 24 * time.Hour
+)
+
+// Source is a published item with the current values of its source row, which is active.
+type Source struct {
+	ItemID      int64
+	SourceKey   string
+	Type        Type
+	TargetID    int64
+	Title       string // audio only
+	Text        string
+	ImagePath   *string
+	IsAdult     bool
+	OccurredAt  time.Time
+	VisibleFrom time.Time
+	Rank        *int // rankings only
+}
+
+// Item is what all who received a piece of news see of it.
+type Item struct {
+	ID           string // the source key
+	Type         Type
+	Body         string
+	ThumbnailURL *string
+	TargetID     int64
+	OccurredAt   time.Time
+	VisibleFrom  time.Time
+	Rank         *int
+
+	title   string
+	isAdult bool
+}
+
+func newItem(source Source, cdn core.CDN) *Item {
+	body, cut := core.Cut(source.Text, maxBody)
+	if cut {
+		body = strings.Clone(body) // so that the cache does not hold on to the rest
+	}
+	if source.Rank != nil {
+		body = strconv.Itoa(*source.Rank) + "위"
+	}
+	return &Item{
+		ID: source.SourceKey, Type: source.Type, Body: body, ThumbnailURL: cdn.ThumbnailURL(source.ImagePath),
+		TargetID: source.TargetID, OccurredAt: source.OccurredAt, VisibleFrom: source.VisibleFrom, Rank: source.Rank,
+		title: source.Title, isAdult: source.IsAdult,
+	}
+}
+
+// showsTo is the rule for an item that a visible creator delivered. A nil item's source is gone.
+// It goes by the source's current release, so audio that was postponed never shows early.
+func (i *Item) showsTo(viewer *member.Viewer) bool {
+	switch {
+	case i == nil, i.isAdult && !viewer.CanViewAdult(), !viewer.Now.Reached(i.VisibleFrom):
+		return false
+	case i.Type == CreatorRanking:
+		return !viewer.Now.Reached(i.VisibleFrom.Add(rankingLife))
+	}
+	return true
+}
+
+func (i *Item) size() int {
+	if i == nil {
+		return 0
+	}
+	size := int(unsafe.Sizeof(*i)) + len(i.ID) + len(i.title) + len(i.Body)
+	if i.ThumbnailURL != nil {
+		size += len(*i.ThumbnailURL)
+	}
+	return size
+}
+
+// News is an item in one member's inbox.
+type News struct {
+	*Item
+	Creator  *member.Creator
+	Title    string
+	IsUnread bool
+
+	position core.Position
+}
+
+// Pointer is an inbox row.
+type Pointer struct {
+	VisibleFrom time.Time
+	Publication int64 // greater for what was published later; shared within one ranking
+	ItemID      int64
+	CreatorID   int64
+	FollowNo    int64 // the follow that earned it
+}
+
+func newNews(pointer Pointer, item *Item, creator *member.Creator, marker *core.Position) News {
+	news := News{Item: item, Creator: creator, Title: creator.Nickname}
+	if item.Type == AudioContent {
+		news.Title = item.title
+	}
+	// Within a ranking the better rank comes first, then the lower creator id: negated, all keys descend.
+	news.position = core.Position{At: pointer.VisibleFrom, Keys: [3]int64{pointer.Publication, 0, -creator.ID}}
+	if item.Rank != nil {
+		news.position.Keys[1] = -int64(*item.Rank)
+	}
+	news.IsUnread = marker == nil || news.position.Compare(*marker) > 0
+	return news
+}

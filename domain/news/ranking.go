@@ -1,0 +1,86 @@
+package news
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+)
+
+const (
+	maxRankingEntries = 1000
+	maxPeriodKeyBytes = 255
+)
+
+// Ranking is one period's creator ranking, or a part of it.
+type Ranking struct {
+	PeriodKey   string
+	VisibleFrom time.Time
+	Entries     []*RankEntry
+}
+
+// RankEntry is a creator's place in a ranking.
+type RankEntry struct {
+	CreatorID int64
+	Rank      *int // nil withdraws the creator's item
+}
+
+// SourceKey returns the key of one creator's item.
+func (r Ranking) SourceKey(creatorID int64) string {
+	return CreatorRanking.Key(creatorID) + ":" + r.PeriodKey
+}
+
+// PublishRanking publishes a ranking, or corrects one that is out. It returns the creators whose entry made no item.
+func (p *Publisher) PublishRanking(ctx context.Context, ranking Ranking) (skipped []int64, err error) {
+	entries, err := ranking.distinctEntries()
+	if err != nil {
+		return nil, err
+	}
+	var ranked []int64
+	if now := p.Clock.Now(); now.Sub(ranking.VisibleFrom) <= rankingLife {
+		ranking.Entries = slices.DeleteFunc(slices.Clone(entries), func(e *RankEntry) bool { return e.Rank != nil && *e.Rank < 1 })
+		var delivered Delivered
+		ranked, delivered, err = p.Store.PublishRanking(ctx, ranking, now)
+		if err = p.observe(delivered, err); err != nil {
+			return nil, err
+		}
+	}
+	for _, entry := range entries {
+		if !slices.Contains(ranked, entry.CreatorID) {
+			skipped = append(skipped, entry.CreatorID)
+		}
+	}
+	return skipped, nil
+}
+
+// distinctEntries checks the ranking, and returns its entries without repeats.
+func (r Ranking) distinctEntries() ([]*RankEntry, error) {
+	if len(r.Entries) > maxRankingEntries {
+		return nil, core.FieldError(core.LimitReached, "entries",
+			fmt.Sprintf("entries is over the limit of %d in one call: send the rest in another", maxRankingEntries))
+	}
+	if len(r.PeriodKey) > maxPeriodKeyBytes {
+		return nil, core.FieldError(core.Invalid, "periodKey", fmt.Sprintf("periodKey is over the limit of %d bytes", maxPeriodKeyBytes))
+	}
+	if err := core.CheckRequiredText("periodKey", r.PeriodKey, maxPeriodKeyBytes); err != nil {
+		return nil, err
+	}
+	var entries []*RankEntry
+	ranks := make(map[int64]int, len(r.Entries))
+	for i, entry := range r.Entries {
+		rank := *cmp.Or(entry.Rank, new(0))
+		earlier, repeated := ranks[entry.CreatorID]
+		switch {
+		case entry.CreatorID == core.NoID:
+			return nil, core.FieldError(core.Invalid, "entries", fmt.Sprintf("the creatorId of entries[%d] is not a whole number", i))
+		case repeated && earlier != rank:
+			return nil, core.FieldError(core.Invalid, "entries", fmt.Sprintf("creator %d has two different ranks", entry.CreatorID))
+		case !repeated:
+			ranks[entry.CreatorID], entries = rank, append(entries, entry)
+		}
+	}
+	return entries, nil
+}
