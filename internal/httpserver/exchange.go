@@ -36,9 +36,15 @@ type exchange struct {
 
 type exchangeKey struct{}
 
+// exchangeFrom returns nil outside a Server.
+func exchangeFrom(ctx context.Context) *exchange {
+	x, _ := ctx.Value(exchangeKey{}).(*exchange)
+	return x
+}
+
 // ClientAddr returns the address of the request's client, as far as trusted proxies vouch for it.
 func ClientAddr(ctx context.Context) netip.Addr {
-	if x, ok := ctx.Value(exchangeKey{}).(*exchange); ok {
+	if x := exchangeFrom(ctx); x != nil {
 		return x.client
 	}
 	return netip.Addr{}
@@ -48,8 +54,8 @@ func ClientAddr(ctx context.Context) netip.Addr {
 // The handler must return soon after the channel closes, which it does when the server shuts down.
 // Outside a Server the channel is nil.
 func BeginStream(ctx context.Context) (closing <-chan struct{}) {
-	x, ok := ctx.Value(exchangeKey{}).(*exchange)
-	if !ok {
+	x := exchangeFrom(ctx)
+	if x == nil {
 		return nil
 	}
 	if !x.stream.Swap(true) {
@@ -61,11 +67,11 @@ func BeginStream(ctx context.Context) (closing <-chan struct{}) {
 }
 
 func (x *exchange) leaveGates() {
-	if x.holdsSlot.Swap(false) {
-		x.server.requests.leave()
-	}
 	if x.holdsLargeBody.Swap(false) {
 		x.server.largeBodies.leave()
+	}
+	if x.holdsSlot.Swap(false) {
+		x.server.requests.leave()
 	}
 }
 
@@ -76,18 +82,8 @@ func (x *exchange) finish() {
 		x.server.streams.Add(-1)
 	}
 	if !x.hijacked && (x.status == 0 || x.stream.Load()) {
-		x.out = x.raw
 		x.beforeWrite() // net/http has yet to send the header, or a stream's last chunk
 	}
-}
-
-// compressed puts a compressor between the exchange and the connection.
-func compressed(compress func(http.Handler) http.HandlerFunc, next http.Handler) http.HandlerFunc {
-	return compress(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		x := r.Context().Value(exchangeKey{}).(*exchange) //nolint:forcetypeassert // ServeHTTP has set it
-		x.out = w
-		next.ServeHTTP(x, r)
-	}))
 }
 
 func (x *exchange) Header() http.Header { return x.raw.Header() }

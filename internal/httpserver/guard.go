@@ -10,7 +10,14 @@ import (
 )
 
 // guarded runs a route for the requests that pass every check.
-func (s *Server) guarded(e *endpoint) http.HandlerFunc {
+func (s *Server) guarded(e *endpoint, compress func(http.Handler) http.HandlerFunc) http.HandlerFunc {
+	// The compressor goes beneath the exchange, which can then take a stream around it.
+	serve := compress(http.HandlerFunc(func(compressor http.ResponseWriter, r *http.Request) {
+		x := exchangeFrom(r.Context())
+		x.out = compressor
+		defer func() { x.out = x.raw }() // the compressor returns to a pool
+		e.Handler.ServeHTTP(x, r)
+	}))
 	return func(w http.ResponseWriter, r *http.Request) {
 		x := w.(*exchange) //nolint:forcetypeassert // ServeHTTP passes nothing else
 		x.endpoint = e
@@ -33,7 +40,7 @@ func (s *Server) guarded(e *endpoint) http.HandlerFunc {
 		}
 		r = r.WithContext(ctx)
 		replaceBody(r, body)
-		e.Handler.ServeHTTP(x.raw, r) // compressed hands the route the exchange again
+		serve(x.raw, r)
 	}
 }
 

@@ -89,8 +89,7 @@ func New(settings Settings, options Options) (*Server, error) {
 
 	mux := http.NewServeMux()
 	for _, route := range options.Routes {
-		route.Handler = compressed(compress, route.Handler)
-		mux.Handle(route.Pattern, s.guarded(s.newEndpoint(route, slog.LevelInfo)))
+		mux.Handle(route.Pattern, s.guarded(s.newEndpoint(route, slog.LevelInfo), compress))
 	}
 	for _, probe := range s.probes() {
 		mux.Handle(probe.Pattern, unguarded(s.newEndpoint(probe, slog.LevelDebug)))
@@ -150,7 +149,6 @@ func (s *Server) recovered(x *exchange, r *http.Request, cause any) bool {
 		s.options.Observer.Refused(Panicked)
 		return false
 	}
-	x.out = x.raw
 	for _, name := range []string{"Content-Length", "Content-Encoding", "Etag"} {
 		x.Header().Del(name)
 	}
