@@ -1,0 +1,159 @@
+package seed
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sort"
+	"time"
+)
+
+const (
+	postType    = "COMMUNITY_POST"
+	audioType   = "AUDIO_CONTENT"
+	rankingType = "CREATOR_RANKING"
+
+	newsWindow         = 30 * day // all that is in inboxes was published within it
+	newsPerMember      = 80       // posts and audio; the rankings bring an inbox to about 90 rows
+	archivedPerCreator = 8        // published so long ago that the inbox rows are pruned
+	rankedCreators     = 10
+	adultPercent       = 8
+	deletedPercent     = 3
+)
+
+// item is a row of bff.news_item, and the outline of its source row.
+type item struct {
+	id, creator, target    int64
+	kind, period           string
+	rank                   int
+	publication            int64
+	published, visibleFrom time.Time
+}
+
+func (w *world) planNews() {
+	for creator := range w.creatorIDs() {
+		d := w.dice("news", creator)
+		for n := range archivedPerCreator + w.share(creator, newsPerMember) {
+			at := w.now.Add(-d.within(newsWindow))
+			if n < archivedPerCreator {
+				at = w.now.Add(-100*day - d.within(200*day))
+			}
+			it := item{creator: creator, kind: d.oneOf(postType, postType, audioType), published: at, visibleFrom: at}
+			if it.kind == audioType && d.percent(50) {
+				it.visibleFrom = at.Add(time.Hour + d.within(9*day)).Truncate(time.Hour) // for some, still to come
+			}
+			w.items = append(w.items, it)
+		}
+	}
+	for _, age := range []time.Duration{day, 8 * day} { // this week's ranking, and one that no longer shows
+		from := w.today.Add(9*time.Hour - age)
+		year, week := from.ISOWeek()
+		ranks := w.dice("ranking", int64(age)).Perm(int(min(rankedCreators, w.creators)))
+		for i, rank := range ranks {
+			w.items = append(w.items, item{
+				creator: int64(i + 1), kind: rankingType, period: fmt.Sprintf("%d-W%02d", year, week), rank: rank + 1,
+				published: from.Add(-8 * time.Hour), visibleFrom: from,
+			})
+		}
+	}
+	w.numberNews()
+}
+
+// numberNews gives publications the even event numbers, in order of time. Follows get the odd ones between them.
+func (w *world) numberNews() {
+	slices.SortStableFunc(w.items, func(a, b item) int { return a.published.Compare(b.published) })
+	w.itemsOf = make([][]*item, w.creators+1)
+	lastTarget := map[string]int64{}
+	for i := range w.items {
+		it := &w.items[i]
+		lastTarget[it.kind]++
+		it.id, it.target, it.publication = int64(i+1), lastTarget[it.kind], w.lastEvent+2*int64(i+1)
+		if it.kind == rankingType {
+			it.target, it.publication = it.creator, w.items[i-int(it.creator-1)].publication
+		}
+		if w.now.Sub(it.published) <= newsWindow {
+			w.itemsOf[it.creator] = append(w.itemsOf[it.creator], it)
+		}
+	}
+}
+
+// eventNo returns the number of a follow made at that time.
+func (w *world) eventNo(at time.Time) int64 {
+	earlier := sort.Search(len(w.items), func(i int) bool { return !w.items[i].published.Before(at) })
+	return w.lastEvent + 2*int64(earlier) + 1
+}
+
+func (w *world) writePosts(out *rows) {
+	for _, it := range w.items {
+		if it.kind == postType {
+			d := w.dice("post", it.target)
+			out.bigint(it.target).bigint(it.creator).text(d.paragraph()).optionalText(d.image("post", it.target, 50)).
+				boolean(d.percent(adultPercent)).boolean(!d.percent(deletedPercent)).timestamp(it.published).end()
+		}
+	}
+}
+
+func (w *world) writeAudio(out *rows) {
+	for _, it := range w.items {
+		if it.kind == audioType {
+			d := w.dice("audio", it.target)
+			var release time.Time
+			if it.visibleFrom.After(it.published) {
+				release = it.visibleFrom
+			}
+			out.bigint(it.target).bigint(it.creator).text(d.title()).text(d.paragraph()).
+				optionalText(d.image("cover", it.target, 90)).timestamp(release).
+				boolean(d.percent(adultPercent)).boolean(!d.percent(deletedPercent)).timestamp(it.published).end()
+		}
+	}
+}
+
+func (w *world) writeRankings(out *rows) {
+	for _, it := range w.items {
+		if it.rank == 1 {
+			out.text(it.period).bigint(it.publication).timestamp(it.visibleFrom).end()
+		}
+	}
+}
+
+func (w *world) writeItems(out *rows) {
+	for _, it := range w.items {
+		key := fmt.Sprintf("%s:%d", it.kind, it.target)
+		if it.kind == rankingType {
+			key += ":" + it.period
+		}
+		out.bigint(it.id).text(key).text(it.kind).bigint(it.creator).bigint(it.target).
+			bigint(it.publication).bigint(it.publication).
+			timestamp(it.published).timestamp(it.visibleFrom).optionalInteger(it.rank).end()
+	}
+}
+
+// writeInboxes writes what delivery would have left, rows of follows that have since ended included.
+// They go in index order, which makes the index quick to build.
+func (w *world) writeInboxes(out *rows) {
+	type row struct {
+		*item
+		followNo int64
+	}
+	var inbox []row
+	for member := range w.memberIDs() {
+		inbox = inbox[:0]
+		for _, f := range w.followsOf(member) {
+			first, latest := w.eventNo(f.first), w.eventNo(f.latest)
+			for _, it := range w.itemsOf[f.creator] {
+				if latest < it.publication {
+					inbox = append(inbox, row{it, latest})
+				} else if first < it.publication {
+					inbox = append(inbox, row{it, first})
+				}
+			}
+		}
+		slices.SortFunc(inbox, func(a, b row) int {
+			return cmp.Or(a.visibleFrom.Compare(b.visibleFrom), cmp.Compare(a.id, b.id))
+		})
+		for _, r := range inbox {
+			out.bigint(member).timestamp(r.visibleFrom).bigint(r.publication).
+				bigint(r.id).bigint(r.creator).bigint(r.followNo).end()
+		}
+	}
+}

@@ -1,0 +1,83 @@
+package seed
+
+import (
+	"cmp"
+	"iter"
+	"math"
+	"math/rand/v2"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+)
+
+const day = 24 * time.Hour
+
+// world produces the rows. Only the news is held in memory: the rest is worked out again from the
+// seed for each table that needs it, so millions of members take no room.
+type world struct {
+	members, creators int64
+	follows           int
+	seed              uint64
+	now, today        time.Time
+	lastEvent         int64 // bff.event_no before seeding
+
+	items   []item    // in order of publication
+	itemsOf [][]*item // by creator id, those that are still in inboxes
+}
+
+func newWorld(o Options, lastEvent int64) *world {
+	zone := cmp.Or(o.Zone, time.UTC)
+	if o.Now.IsZero() {
+		o.Now = time.Now()
+	}
+	year, month, date := o.Now.In(zone).Date()
+	w := &world{
+		members: int64(o.Members), creators: int64(o.Creators), follows: o.Follows, seed: uint64(o.Seed),
+		now: o.Now.UTC().Truncate(time.Second), today: core.StartOfDay(year, month, date, zone), lastEvent: lastEvent,
+	}
+	w.planNews()
+	return w
+}
+
+func (w *world) creatorIDs() iter.Seq[int64] { return span(1, w.creators) }
+func (w *world) memberIDs() iter.Seq[int64]  { return span(w.creators+1, w.creators+w.members) }
+
+func span(first, last int64) iter.Seq[int64] {
+	return func(yield func(int64) bool) {
+		for id := first; id <= last && yield(id); id++ { //nolint:revive // the condition does the work
+		}
+	}
+}
+
+// share spreads something over the creators so that a member's follows have about perMember of it between
+// them. The remainder goes to evenly spaced ids: left to chance, a few popular creators would skew every tab.
+func (w *world) share(creator int64, perMember float64) int {
+	each := perMember / float64(max(w.follows, 3))
+	return int(float64(creator)*each) - int(float64(creator-1)*each)
+}
+
+// dice is a stream of random numbers that depends only on the seed, a topic and an id.
+type dice struct{ *rand.Rand }
+
+func (w *world) dice(topic string, id int64) dice {
+	stream := uint64(id)
+	for _, letter := range []byte(topic) {
+		stream = (stream ^ uint64(letter)) * 0x9e3779b97f4a7c15
+	}
+	return dice{rand.New(rand.NewPCG(w.seed, stream))} //nolint:gosec // the world must be repeatable
+}
+
+func (d dice) percent(chance int) bool { return d.IntN(100) < chance }
+
+func (d dice) oneOf(choices ...string) string { return choices[d.IntN(len(choices))] }
+
+// within returns a whole number of seconds, from none up to the limit.
+func (d dice) within(limit time.Duration) time.Duration {
+	return time.Duration(d.Int64N(int64(limit/time.Second)+1)) * time.Second
+}
+
+// popular returns a number from 1 to n by Zipf's law, flattened at the head so that nobody has everyone.
+func (d dice) popular(n int64) int64 {
+	const head = 10
+	return min(n, 1+int64(head*(math.Pow(1+float64(n)/head, d.Float64())-1)))
+}
