@@ -55,8 +55,10 @@ create table emoji (
 create index server_member_by_member on server_member (member_id, server_id);
 create index category_by_server on category (server_id, id);
 create index channel_by_server on channel (server_id, id) where not is_deleted;
--- A channel's messages in page order, so that any cursor is one descent of the index.
-create index server_message_by_channel on server_message (channel_id, created_at, id)
+-- A channel's messages in page order, so that any cursor is one descent of the index. The time is
+-- clamped as homefeed reads it: otherwise a cursor at a row dated 'infinity' would lose its neighbours.
+create index server_message_by_channel
+    on server_message (channel_id, least(greatest(created_at, '0001-01-02 00:00Z'), '9999-12-30 00:00Z'), id)
     where parent_id is null and not is_deleted;
 create index server_message_by_parent on server_message (parent_id) where parent_id is not null and not is_deleted;
 create index emoji_by_message on emoji (server_message_id, id);

@@ -1,0 +1,59 @@
+package community
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+)
+
+// Landing says why a member lands in the channel that they do.
+type Landing string
+
+// All but the first lead to the server's default channel.
+const (
+	Remembered  Landing = "remembered"
+	FirstVisit  Landing = "first_visit"
+	ChannelGone Landing = "channel_gone"
+	Unreachable Landing = "unreachable"
+)
+
+// LastChannels returns, for each of the member's servers in turn, the channel that they land in:
+// nil if it has none. It cannot fail, since not knowing the last channel is no reason to keep anyone out.
+func (s *Service) LastChannels(ctx context.Context, memberID int64, servers []*Server) []*Channel {
+	serverIDs := make([]int64, len(servers))
+	for i, server := range servers {
+		serverIDs[i] = server.ID
+	}
+	remembered, err := s.locations.Find(ctx, memberID, serverIDs)
+	if err != nil {
+		slog.WarnContext(ctx, "cannot read the last channel, so the default one is used", "error", err)
+	}
+
+	channels := make([]*Channel, len(servers))
+	for i, server := range servers {
+		channelID, known := remembered[server.ID]
+		at := slices.IndexFunc(server.Channels, func(c *Channel) bool { return c.ID == channelID })
+		channel, landing := server.defaultChannel(), Remembered
+		switch {
+		case err != nil:
+			landing = Unreachable
+		case !known:
+			landing = FirstVisit
+		case at < 0:
+			landing = ChannelGone
+		default:
+			channel = server.Channels[at]
+		}
+		s.observer.Landed(landing)
+		channels[i] = channel
+	}
+	return channels
+}
+
+// defaultChannel is the text channel with the lowest id, else the channel with the lowest id, else nil.
+func (s *Server) defaultChannel() *Channel {
+	if len(s.Channels) == 0 {
+		return nil
+	}
+	return s.Channels[max(0, slices.IndexFunc(s.Channels, (*Channel).HasMessages))]
+}

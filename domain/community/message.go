@@ -1,0 +1,81 @@
+package community
+
+import (
+	"context"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+)
+
+// MessageList is a channel's undeleted top-level messages, newest first.
+// A position is the time of writing and the message id.
+const MessageList core.List = "messages"
+
+// Message is a top-level message of a text channel.
+type Message struct {
+	ID         int64
+	AuthorID   int64
+	Content    string
+	CreatedAt  time.Time
+	ModifiedAt *time.Time
+	FilesJSON  []byte // as its writer left it; see Service.Files
+}
+
+// Emoji is a member's reaction to a message.
+type Emoji struct {
+	ID       int64
+	TypeID   int64
+	MemberID int64
+}
+
+// MessageRequest asks for a page of MessageList, in a text channel that the caller may read.
+type MessageRequest struct {
+	ChannelID int64
+	Page      core.PageRequest
+}
+
+// NumberedPage is a page of MessageList as legacy clients count them, from 0.
+type NumberedPage struct {
+	Messages []*Message
+	Number   int32
+	Size     int
+	Total    int64 // messages in the channel
+}
+
+// Pages returns how many pages of this size the channel fills.
+func (p NumberedPage) Pages() int64 { return (p.Total + int64(p.Size) - 1) / int64(p.Size) }
+
+// Messages answers each request in turn.
+func (s *Service) Messages(ctx context.Context, requests []MessageRequest) ([]*core.Page[*Message], error) {
+	lists, err := s.store.Messages(ctx, requests)
+	if err != nil {
+		return nil, err
+	}
+	pages := make([]*core.Page[*Message], len(requests))
+	for i, request := range requests {
+		pages[i] = core.NewPage(request.Page, lists[i], func(m *Message) core.Position {
+			return core.Position{At: m.CreatedAt, Keys: [3]int64{m.ID}}
+		})
+	}
+	return pages, nil
+}
+
+// NumberedMessages returns a page by its number. The size must be positive. Unlike a cursor page,
+// it costs more the longer the channel is. A channel that is not a text channel has only empty pages.
+func (s *Service) NumberedMessages(ctx context.Context, channel *Channel, number int32, size int) (page NumberedPage, err error) {
+	page = NumberedPage{Number: number, Size: size}
+	if channel.HasMessages() {
+		page.Messages, page.Total, err = s.store.MessagesAt(ctx, channel.ID, int64(number)*int64(size), size)
+	}
+	return page, err
+}
+
+// Emojis returns the emojis, by id, of each message that has any.
+func (s *Service) Emojis(ctx context.Context, messageIDs []int64) (map[int64][]Emoji, error) {
+	return s.store.Emojis(ctx, messageIDs)
+}
+
+// CommentCounts returns the number of undeleted comments on each message that has any.
+func (s *Service) CommentCounts(ctx context.Context, messageIDs []int64) (map[int64]int, error) {
+	return s.store.CommentCounts(ctx, messageIDs)
+}

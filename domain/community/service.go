@@ -1,0 +1,64 @@
+// Package community returns a member to the channel that they last had open in a community server.
+// It records visits, picks the channel to land in, and reads that channel's messages.
+package community
+
+import (
+	"context"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+)
+
+// Store reads the tables that the community systems write. It returns nothing that is deleted,
+// and no channel whose type is not a ChannelType.
+type Store interface {
+	// Server returns a server and whether the member belongs to it, or ErrNoServer.
+	Server(ctx context.Context, serverID, memberID int64) (server *Server, isMember bool, err error)
+	// ServersOf returns the member's servers by id: the page asked for and one more.
+	ServersOf(ctx context.Context, memberID int64, page core.PageRequest) ([]*Server, error)
+	// Channel returns a channel, or ErrNoChannel, also when its server is gone.
+	Channel(ctx context.Context, channelID int64) (*Channel, error)
+	// Categories returns a server's categories by id.
+	Categories(ctx context.Context, serverID int64) ([]Category, error)
+	// Roster returns a server's first members by id.
+	Roster(ctx context.Context, serverID int64, limit int) ([]RosterEntry, error)
+	// Standings answers each visit in turn.
+	Standings(ctx context.Context, visits []Visit) ([]Standing, error)
+
+	// Messages answers each request in turn with the page asked for and one more.
+	Messages(ctx context.Context, requests []MessageRequest) ([][]*Message, error)
+	// MessagesAt returns messages by their offset in the channel, and how many the channel has.
+	MessagesAt(ctx context.Context, channelID, offset int64, limit int) (messages []*Message, total int64, err error)
+	// Emojis returns each message's emojis by id.
+	Emojis(ctx context.Context, messageIDs []int64) (map[int64][]Emoji, error)
+	// CommentCounts returns each message's number of comments.
+	CommentCounts(ctx context.Context, messageIDs []int64) (map[int64]int, error)
+}
+
+// Locations remembers one channel for each member and server.
+type Locations interface {
+	// Save stores each visit unless a later one is stored, atomically, and returns how many it stored.
+	// Of two at one instant, the one saved last wins. No two of the visits have the same member and server.
+	Save(ctx context.Context, visits []Visit) (stored int, err error)
+	// Find returns the remembered channel's id for each of the servers that has one.
+	Find(ctx context.Context, memberID int64, serverIDs []int64) (map[int64]int64, error)
+}
+
+// Observer counts what the service does.
+type Observer interface {
+	Visited(origin Origin, outcome Outcome, visits int)
+	Landed(landing Landing)
+}
+
+// Service holds the rules of community servers. Its callers establish who the member is.
+type Service struct {
+	store     Store
+	locations Locations
+	clock     core.Clock
+	cdn       core.CDN
+	observer  Observer
+}
+
+// NewService returns a service that keeps locations in the given store.
+func NewService(store Store, locations Locations, clock core.Clock, cdn core.CDN, observer Observer) *Service {
+	return &Service{store: store, locations: locations, clock: clock, cdn: cdn, observer: observer}
+}

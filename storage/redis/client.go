@@ -1,0 +1,50 @@
+// Package redis keeps members' last channels in Redis, where the legacy state service kept them.
+package redis
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	goredis "github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/maintnotifications"
+)
+
+// Settings says where Redis is.
+type Settings struct {
+	URL     string        `name:"redis-url" env:"REDIS_URL" help:"Keep last channels in this Redis, like redis://:password@host:6379/0 or rediss://... Without it they are kept in PostgreSQL."`
+	Timeout time.Duration `name:"redis-timeout" env:"REDIS_TIMEOUT" default:"400ms" help:"Longest wait for one Redis call, connecting included. Entering a server takes this long while Redis is frozen."`
+}
+
+func init() { goredis.SetLogger(driverLog{}) } // the driver has one logger for the whole process
+
+// Open returns the store. It connects on first use, so homefeed starts while Redis is away.
+func Open(settings Settings) (*Locations, error) {
+	options, err := goredis.ParseURL(settings.URL)
+	if err != nil {
+		// The driver's message can quote the password.
+		return nil, errors.New("REDIS_URL is malformed: write it like redis://:password@host:6379/0")
+	}
+	if settings.Timeout <= 0 {
+		return nil, errors.New("REDIS_TIMEOUT must be positive, like 400ms")
+	}
+	options.ContextTimeoutEnabled = true
+	options.DialTimeout, options.ReadTimeout, options.WriteTimeout = settings.Timeout, settings.Timeout, settings.Timeout
+	options.DialerRetries = 1
+	options.MaxRetries = 1 // enough to replace a connection that Redis has closed
+	options.DisableIdentity = true
+	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+	return &Locations{client: goredis.NewClient(options), timeout: settings.Timeout}, nil
+}
+
+// Close closes the connections.
+func (l *Locations) Close() error { return l.client.Close() }
+
+// driverLog keeps the driver off standard error. A failure that matters also comes back from the call.
+type driverLog struct{}
+
+func (driverLog) Printf(ctx context.Context, format string, args ...any) {
+	slog.DebugContext(ctx, "redis driver", "detail", fmt.Sprintf(format, args...))
+}
