@@ -77,3 +77,34 @@ begin
     end loop;
 end $$;
 -- +goose StatementEnd
+
+-- What the calling statement can see of the log and an earlier snapshot could not, whatever order the
+-- transactions committed in. Where the log cannot tell, or has over max_rows to list, a null subject says so.
+-- Sequential scans are off because a plan made while the log was empty must still serve after a bulk load.
+-- +goose StatementBegin
+create function bff.changes_since(since pg_snapshot, topics text[], max_rows integer)
+returns table (topic text, subject bigint)
+language plpgsql stable rows 10 set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
+declare
+    present pg_snapshot := pg_current_snapshot();
+    listed  integer;
+begin
+    if since is not null and pg_snapshot_xmax(since) <= pg_snapshot_xmax(present)
+        and pg_snapshot_xmin(since) >= (select pruned_below from bff.change_horizon) then
+        return query
+            select log.topic, log.subject from bff.change_log log
+            where log.topic = any (topics) and log.xid >= pg_snapshot_xmax(since) and log.xid < pg_snapshot_xmax(present)
+            union all
+            -- Asking only for finished transactions keeps a long bulk load from being scanned by every request.
+            select log.topic, log.subject from bff.change_log log
+            where log.topic = any (topics) and log.xid = any (array(
+                select running from pg_snapshot_xip(since) running where pg_visible_in_snapshot(running, present)))
+            limit max_rows + 1;
+        get diagnostics listed = row_count;
+        if listed <= max_rows then
+            return;
+        end if;
+    end if;
+    return query select 'creator', null::bigint;
+end $$;
+-- +goose StatementEnd

@@ -89,7 +89,19 @@ func (db *DB) Close() { db.pool.Close() }
 
 // transact runs work in one transaction, and commits if it returns nil.
 func (db *DB) transact(ctx context.Context, doing string, work func(pgx.Tx) error) error {
-	return failure(doing, pgx.BeginFunc(ctx, db.pool, work))
+	return failure(doing, pgx.BeginTxFunc(ctx, db.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, work))
+}
+
+// transactFor is transact for work with a result, which it returns only once that has committed.
+func transactFor[T any](ctx context.Context, db *DB, doing string, work func(pgx.Tx) (T, error)) (T, error) {
+	var result, none T
+	if err := db.transact(ctx, doing, func(tx pgx.Tx) (err error) {
+		result, err = work(tx)
+		return err
+	}); err != nil {
+		return none, err
+	}
+	return result, nil
 }
 
 // querier is a pool or a transaction.
