@@ -1,0 +1,129 @@
+package graphqlserver
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+)
+
+// The unit of cost is one value in the answer or in the arguments.
+const (
+	readCost        = 100 // a field that may run a statement of its own
+	defaultListSize = 10
+	bytesPerValue   = 1000 // long text weighs as many values
+)
+
+// listSizes holds the lists that have no `first` argument and are not of the default size.
+var listSizes = map[string]int{
+	"FollowingTab.followingCreators": 20,
+	"FollowingTab.onAirLives":        10,
+	"FollowingTab.recentChats":       10,
+	"FollowingTab.monthlySchedules":  3,
+	"FollowingTab.recentNews":        30,
+	"Message.files":                  1,
+	"Message.emojis":                 3,
+}
+
+// reads holds the fields that read the database although they are not at the root and take no argument.
+var reads = map[string]bool{
+	"FollowingTab.followingCreators": true,
+	"FollowingTab.onAirLives":        true,
+	"FollowingTab.recentChats":       true,
+	"FollowingTab.monthlySchedules":  true,
+	"FollowingTab.recentNews":        true,
+	"Viewer.unreadNewsCount":         true,
+	"Viewer.calendarUrl":             true,
+}
+
+// costOf estimates the work of a validated operation. It counts a field that @skip or @include may leave out.
+func costOf(root *shape, variables map[string]any) float64 {
+	total := 0.0 // a float, because 100 to the power of the depth limit overflows an integer
+	for _, child := range root.children {
+		total += fieldCost(child, variables, true, defaultListSize)
+	}
+	return total
+}
+
+// fieldCost weighs a field and all below it. pageSize is the length of a connection's lists.
+func fieldCost(s *shape, variables map[string]any, atRoot bool, pageSize int) float64 {
+	field := s.field
+	switch {
+	case field.Name == "__typename" && field.Alias == field.Name:
+		return 0 // clients add it to every object unasked
+	case field.Name == "__typename":
+		return 1
+	case isIntrospection(field):
+		return readCost // its answer is counted exactly, as it is made
+	}
+
+	coordinate := field.ObjectDefinition.Name + "." + field.Name
+	cost := 1.0
+	if atRoot || reads[coordinate] || len(field.Definition.Arguments) > 0 {
+		cost = readCost
+	}
+	size, listed := listSizes[coordinate]
+	if !listed {
+		size = pageSize
+	}
+	pageSize = defaultListSize
+	if len(field.Definition.Arguments) > 0 {
+		arguments := field.ArgumentMap(variables)
+		cost += float64(valueSize(arguments) - 1)
+		if field.Definition.Arguments.ForName("first") != nil {
+			size = requestedSize(arguments["first"])
+			if field.Definition.Type.Elem == nil {
+				pageSize = size
+			}
+		}
+	}
+
+	below := 0.0
+	for _, child := range s.children {
+		below += fieldCost(child, variables, false, pageSize)
+	}
+	if field.Definition.Type.Elem == nil {
+		return cost + below
+	}
+	return cost + float64(size)*(1+below)
+}
+
+// requestedSize reads a `first` argument. The resolver refuses one out of range, in words of its own.
+func requestedSize(first any) int {
+	size := int64(core.MaxPageSize)
+	switch first := first.(type) {
+	case int64:
+		size = first
+	case string: // gqlgen takes "20" for an Int
+		size, _ = strconv.ParseInt(first, 10, 64)
+	case json.Number:
+		size, _ = first.Int64()
+	}
+	return int(min(max(size, 0), core.MaxPageSize))
+}
+
+func valueSize(value any) int {
+	size := 1
+	switch value := value.(type) {
+	case string:
+		size += len(value) / bytesPerValue
+	case json.Number:
+		size += len(value) / bytesPerValue
+	case []any:
+		for _, item := range value {
+			size += valueSize(item)
+		}
+	case map[string]any:
+		for _, item := range value {
+			size += valueSize(item)
+		}
+	}
+	return size
+}
+
+func isIntrospection(field *ast.Field) bool {
+	return field.Name == "__schema" || field.Name == "__type" || strings.HasPrefix(field.ObjectDefinition.Name, "__")
+}

@@ -1,0 +1,167 @@
+package graphqlserver
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/99designs/gqlgen/graphql/errcode"
+	"github.com/maypok86/otter/v2"
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+	"github.com/vektah/gqlparser/v2/parser"
+	"github.com/vektah/gqlparser/v2/validator"
+)
+
+const (
+	documentCacheBytes = 16 << 20
+	// What a parsed document keeps alive, rounded up.
+	bytesPerDocument = 1024
+	bytesPerToken    = 320
+	bytesPerShape    = 160
+)
+
+// document is a query text that is valid and within the limits. Requests share it, so nothing changes it.
+type document struct {
+	syntax     *ast.QueryDocument
+	operations []*operation
+	// deferred holds the @defer directives by fragment. They are taken out of the syntax, so that gqlgen
+	// answers in one piece unless the transport splits the operation.
+	deferred map[ast.Selection]*ast.Directive
+	bytes    int
+}
+
+// operation is what can be known of one of a document's operations before its variables arrive.
+type operation struct {
+	definition  *ast.OperationDefinition
+	shape       *shape
+	fixedCost   float64         // its cost, if it has no variables
+	neverNull   map[string]bool // the variables that stand where null is not allowed
+	introspects bool
+}
+
+// documents parses and validates queries, and remembers the good ones.
+type documents struct {
+	schema *ast.Schema
+	rules  []validator.Rule
+	cache  *otter.Cache[string, *document]
+}
+
+func newDocuments(schema *ast.Schema, introspection bool) *documents {
+	return &documents{
+		schema: schema,
+		rules:  validationRules(introspection),
+		cache: otter.Must(&otter.Options[string, *document]{
+			MaximumWeight: documentCacheBytes,
+			Weigher:       func(_ string, doc *document) uint32 { return uint32(doc.bytes) },
+			Executor:      inline,
+		}),
+	}
+}
+
+// inline makes a cache evict in the call that adds to it, so that a flood cannot outrun eviction.
+func inline(task func()) { task() }
+
+func (d *documents) load(query string) (doc *document, cached bool, refused *refusal) {
+	if doc, ok := d.cache.GetIfPresent(query); ok {
+		return doc, true, nil
+	}
+	query = strings.Clone(query) // it may be a slice of a much longer URL
+	if doc, refused = d.parse(query); refused == nil {
+		d.cache.Set(query, doc)
+	}
+	return doc, false, refused
+}
+
+func (d *documents) parse(query string) (*document, *refusal) {
+	source := &ast.Source{Input: query}
+	tokens, refused := countTokens(source)
+	if refused != nil {
+		return nil, refused
+	}
+	syntax, err := parser.ParseQuery(source)
+	if err != nil {
+		return nil, &refusal{errors: gqlerror.List{coded(gqlerror.WrapIfUnwrapped(err), errcode.ParseFailed)}}
+	}
+	if len(syntax.Operations) == 0 {
+		return nil, refuse(errcode.ValidationFailed, "the query holds no operation")
+	}
+	shapes, refused := shapesOf(syntax)
+	if refused != nil {
+		return nil, refused
+	}
+
+	// Strings with escapes are copied out of the text, so the text may be held twice.
+	doc := &document{syntax: syntax, bytes: bytesPerDocument + 2*len(query) + tokens*bytesPerToken}
+	for i, definition := range syntax.Operations {
+		doc.operations = append(doc.operations, &operation{definition: definition, shape: shapes[i], neverNull: map[string]bool{}})
+		doc.bytes += shapes[i].size() * bytesPerShape
+	}
+	if errs := validate(d.schema, syntax, d.rules, doc.observe()); len(errs) > 0 {
+		return nil, &refusal{errors: errs}
+	}
+	doc.removeDefer()
+	for _, op := range doc.operations {
+		if len(op.definition.VariableDefinitions) == 0 {
+			op.fixedCost = costOf(op.shape, nil)
+		}
+	}
+	return doc, nil
+}
+
+// observe returns listeners that learn about the document during the validator's walk.
+func (d *document) observe() *validator.Events {
+	d.deferred = map[ast.Selection]*ast.Directive{}
+	operations := map[*ast.OperationDefinition]*operation{}
+	for _, op := range d.operations {
+		operations[op.definition] = op
+	}
+	noteDefer := func(fragment ast.Selection, directives ast.DirectiveList) {
+		if directive := directives.ForName("defer"); directive != nil {
+			d.deferred[fragment] = directive
+		}
+	}
+
+	events := &validator.Events{}
+	events.OnInlineFragment(func(_ *validator.Walker, f *ast.InlineFragment) { noteDefer(f, f.Directives) })
+	events.OnFragmentSpread(func(_ *validator.Walker, f *ast.FragmentSpread) { noteDefer(f, f.Directives) })
+	events.OnField(func(w *validator.Walker, field *ast.Field) {
+		if op := operations[w.CurrentOperation]; op != nil && (field.Name == "__schema" || field.Name == "__type") {
+			op.introspects = true
+		}
+	})
+	events.OnValue(func(w *validator.Walker, value *ast.Value) {
+		op := operations[w.CurrentOperation]
+		if op != nil && value.Kind == ast.Variable && value.ExpectedType != nil && value.ExpectedType.NonNull {
+			op.neverNull[value.Raw] = true
+		}
+	})
+	return events
+}
+
+func (d *document) removeDefer() {
+	for fragment, directive := range d.deferred {
+		isDefer := func(other *ast.Directive) bool { return other == directive }
+		switch fragment := fragment.(type) {
+		case *ast.InlineFragment:
+			fragment.Directives = slices.DeleteFunc(fragment.Directives, isDefer)
+		case *ast.FragmentSpread:
+			fragment.Directives = slices.DeleteFunc(fragment.Directives, isDefer)
+		}
+	}
+}
+
+func (d *document) operation(name string) (*operation, *refusal) {
+	if name == "" {
+		if len(d.operations) > 1 {
+			return nil, refuse(errcode.ValidationFailed, "the query holds several operations: name one in operationName")
+		}
+		return d.operations[0], nil
+	}
+	for _, op := range d.operations {
+		if op.definition.Name == name {
+			return op, nil
+		}
+	}
+	return nil, refuse(errcode.ValidationFailed, fmt.Sprintf("the query holds no operation named %q", name))
+}

@@ -1,0 +1,52 @@
+package graphqlserver
+
+import (
+	"bytes"
+	"encoding/json"
+	"sync"
+
+	"github.com/99designs/gqlgen/graphql"
+)
+
+// A rare large request or answer should not leave its buffer in the pool.
+const maxPooledBuffer = 256 << 10
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func takeBuffer() *bytes.Buffer {
+	return buffers.Get().(*bytes.Buffer)
+}
+
+func releaseBuffer(buf *bytes.Buffer) {
+	if buf.Cap() <= maxPooledBuffer {
+		buf.Reset()
+		buffers.Put(buf)
+	}
+}
+
+// encodeResponse writes a response as one line of JSON. The data is JSON already, and is copied unread:
+// encoding/json would scan it again, at a tenth of a request's CPU.
+func encodeResponse(buf *bytes.Buffer, response *graphql.Response) {
+	buf.WriteByte('{')
+	if len(response.Errors) > 0 {
+		buf.WriteString(`"errors":`)
+		buf.Write(mustMarshal(response.Errors))
+		if response.Data != nil {
+			buf.WriteByte(',')
+		}
+	}
+	if response.Data != nil {
+		buf.WriteString(`"data":`)
+		buf.Write(response.Data)
+	}
+	buf.WriteByte('}')
+}
+
+// mustMarshal encodes one of this package's own values, which hold nothing that JSON cannot.
+func mustMarshal(value any) []byte {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return text
+}

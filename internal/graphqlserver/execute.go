@@ -1,0 +1,101 @@
+package graphqlserver
+
+import (
+	"context"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+)
+
+// prepared is an operation that has passed every check, with its variables.
+type prepared struct {
+	*operation
+	document  *document
+	variables map[string]any
+}
+
+func (p prepared) kind() ast.Operation { return p.definition.Operation }
+
+// prepare applies everything that can refuse an operation before it runs, on any transport.
+func (s *Server) prepare(req request) (prepared, *refusal) {
+	values, refused := decodeVariables(req.Variables)
+	if refused != nil {
+		return prepared{}, refused
+	}
+	query, refused := s.persisted.text(req)
+	if refused != nil {
+		return prepared{}, refused
+	}
+	doc, cached, refused := s.documents.load(query)
+	s.Observer.DocumentLoaded(cached)
+	if refused != nil {
+		return prepared{}, refused
+	}
+	op, refused := doc.operation(req.OperationName)
+	if refused != nil {
+		return prepared{}, refused
+	}
+
+	ready, cost := prepared{operation: op, document: doc}, op.fixedCost
+	if len(op.definition.VariableDefinitions) > 0 {
+		if ready.variables, refused = coerceVariables(s.documents.schema, op, values); refused != nil {
+			return prepared{}, refused
+		}
+		cost = costOf(op.shape, ready.variables)
+	}
+	if cost > maxCost {
+		return prepared{}, overLimit("the query's cost of %.0f is over the limit of %d: ask for fewer fields or smaller pages", cost, maxCost)
+	}
+	s.persisted.remember(req)
+	s.Observer.OperationStarted(string(ready.kind()))
+	return ready, nil
+}
+
+// execute answers a query or a mutation in one piece.
+func (s *Server) execute(ctx context.Context, op prepared) *graphql.Response {
+	if !op.introspects {
+		return s.run(s.Scope(ctx), op, op.definition, resolveField)
+	}
+	var meter introspectionMeter
+	response := s.run(s.Scope(ctx), op, op.definition, meter.resolve)
+	if meter.exceeded() {
+		return overLimit("the introspection answer is over the limit of %d values", maxIntrospectionValues).response()
+	}
+	return response
+}
+
+// run has gqlgen execute a definition, which is the operation's own or a part of it, to its first response.
+func (s *Server) run(
+	ctx context.Context, op prepared, definition *ast.OperationDefinition, resolve graphql.FieldMiddleware,
+) (response *graphql.Response) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			response = failure(ctx, recovered(ctx, cause))
+		}
+	}()
+	next, inner := s.executor.DispatchOperation(ctx, op.context(definition, resolve))
+	if response = next(inner); response == nil {
+		return failure(ctx, ctx.Err()) // gqlgen gives no response once the context has ended
+	}
+	return response
+}
+
+func (p prepared) context(definition *ast.OperationDefinition, resolve graphql.FieldMiddleware) *graphql.OperationContext {
+	return &graphql.OperationContext{
+		Doc:                    p.document.syntax,
+		Operation:              definition,
+		OperationName:          definition.Name,
+		Variables:              p.variables,
+		RecoverFunc:            recovered,
+		ResolverMiddleware:     resolve,
+		RootResolverMiddleware: resolveRootField,
+	}
+}
+
+// gqlgen calls these two for every field, so they do nothing of their own.
+
+func resolveField(ctx context.Context, next graphql.Resolver) (any, error) { return next(ctx) }
+
+func resolveRootField(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
+	return next(ctx)
+}

@@ -1,0 +1,43 @@
+package graphqlserver
+
+import (
+	"context"
+	"reflect"
+	"sync/atomic"
+
+	"github.com/99designs/gqlgen/graphql"
+)
+
+// introspectionMeter counts the values of an introspection answer as it is made. An estimate would not do:
+// one loose enough for the standard query, whose lists are mostly empty, admits answers ten times its size.
+type introspectionMeter struct {
+	values atomic.Int64
+}
+
+// resolve charges for an object's or a list's fields before any of them is resolved.
+func (m *introspectionMeter) resolve(ctx context.Context, next graphql.Resolver) (any, error) {
+	field := graphql.GetFieldContext(ctx).Field
+	if len(field.Selections) == 0 || !isIntrospection(field.Field) {
+		return next(ctx)
+	}
+	if m.exceeded() {
+		return graphql.Null, nil
+	}
+	result, err := next(ctx)
+	rows := 1
+	switch value := reflect.ValueOf(result); {
+	case !value.IsValid() || value.IsZero():
+		rows = 0
+	case value.Kind() == reflect.Slice:
+		rows = value.Len()
+	}
+	width := len(graphql.CollectFields(graphql.GetOperationContext(ctx), field.Selections, nil))
+	if m.values.Add(int64(rows*width)) > maxIntrospectionValues {
+		return graphql.Null, nil
+	}
+	return result, err
+}
+
+func (m *introspectionMeter) exceeded() bool {
+	return m.values.Load() > maxIntrospectionValues
+}

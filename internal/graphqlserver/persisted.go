@@ -1,0 +1,73 @@
+package graphqlserver
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"net/http"
+	"strings"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+)
+
+const (
+	persistedCacheBytes    = 4 << 20
+	bytesPerPersistedQuery = 256 // the hash and the cache's own entry
+
+	// Clients match this code, or the message, to send the query's text.
+	persistedQueryNotFound core.Code = "PERSISTED_QUERY_NOT_FOUND"
+)
+
+// persistedQuery is the request extension of automatic persisted queries.
+type persistedQuery struct {
+	Version int    `json:"version"`
+	Hash    string `json:"sha256Hash"`
+}
+
+// persistedQueries remembers query texts by their hash. Forgetting one costs a client one more round trip.
+type persistedQueries struct {
+	texts *otter.Cache[string, string]
+}
+
+func newPersistedQueries() persistedQueries {
+	return persistedQueries{texts: otter.Must(&otter.Options[string, string]{
+		MaximumWeight: persistedCacheBytes,
+		Weigher:       func(_, text string) uint32 { return uint32(bytesPerPersistedQuery + len(text)) },
+		Executor:      inline,
+	})}
+}
+
+// text returns the query that a request holds or names.
+func (p persistedQueries) text(req request) (string, *refusal) {
+	persisted := req.Extensions.PersistedQuery
+	switch {
+	case persisted == nil && req.Query == "":
+		return "", malformed("the request holds no query")
+	case persisted == nil:
+		return req.Query, nil
+	case persisted.Version != 1:
+		return "", malformed("persistedQuery.version must be 1")
+	case req.Query == "":
+		if text, ok := p.texts.GetIfPresent(strings.ToLower(persisted.Hash)); ok {
+			return text, nil
+		}
+		return "", refuse(persistedQueryNotFound, "PersistedQueryNotFound").withStatus(http.StatusOK)
+	case !strings.EqualFold(persisted.Hash, hashOf(req.Query)):
+		return "", malformed("persistedQuery.sha256Hash is not the hash of the query")
+	default:
+		return req.Query, nil
+	}
+}
+
+// remember keeps the text of a request that asked for it, and has passed every check.
+func (p persistedQueries) remember(req request) {
+	if req.Extensions.PersistedQuery != nil && req.Query != "" {
+		p.texts.Set(hashOf(req.Query), strings.Clone(req.Query))
+	}
+}
+
+func hashOf(query string) string {
+	sum := sha256.Sum256([]byte(query))
+	return hex.EncodeToString(sum[:])
+}

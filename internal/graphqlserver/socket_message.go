@@ -1,0 +1,78 @@
+package graphqlserver
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/coder/websocket"
+)
+
+const (
+	maxMessageBytes = 64 << 10
+	// Any socket may hold a message of this size. Only a few may hold a larger one, which bounds their memory.
+	smallMessageBytes      = 8 << 10
+	maxLargeMessagesAtOnce = 64
+)
+
+// message is one message of graphql-transport-ws, in either direction.
+type message struct {
+	ID      string          `json:"id,omitempty"`
+	Type    string          `json:"type"`
+	Payload json.RawMessage `json:"payload,omitempty"`
+}
+
+// read waits for a message as long as it takes, and then gives the client a while to finish sending it.
+func (k *socket) read(ctx context.Context) (message, error) {
+	// Not the socket's context: the library would drop the connection at its end, with no close frame.
+	reading, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	_, source, err := k.conn.Reader(reading)
+	if err != nil {
+		return message{}, err
+	}
+	defer time.AfterFunc(k.server.settings.SocketTimeout, cancel).Stop()
+
+	text := takeBuffer()
+	defer releaseBuffer(text)
+	size, err := text.ReadFrom(io.LimitReader(source, smallMessageBytes))
+	if err == nil && size == smallMessageBytes {
+		if err := k.server.largeMessages.Acquire(reading, 1); err != nil {
+			return message{}, err
+		}
+		defer k.server.largeMessages.Release(1)
+		_, err = text.ReadFrom(source)
+	}
+	if err != nil {
+		return message{}, err
+	}
+	var msg message
+	if json.Unmarshal(text.Bytes(), &msg) != nil {
+		return message{}, errInvalidMessage
+	}
+	return msg, nil
+}
+
+func (k *socket) write(msg message) error {
+	return k.writeText(mustMarshal(msg))
+}
+
+func (k *socket) writeNext(id string, response *graphql.Response) error {
+	text := takeBuffer()
+	defer releaseBuffer(text)
+	text.WriteString(`{"id":`)
+	text.Write(mustMarshal(id))
+	text.WriteString(`,"type":"next","payload":`)
+	encodeResponse(text, response)
+	text.WriteByte('}')
+	return k.writeText(text.Bytes())
+}
+
+// writeText drops a client that has stopped reading.
+func (k *socket) writeText(text []byte) error {
+	ctx, cancel := context.WithTimeout(context.Background(), k.server.settings.SocketTimeout)
+	defer cancel()
+	return k.conn.Write(ctx, websocket.MessageText, text)
+}

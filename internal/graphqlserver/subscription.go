@@ -1,0 +1,138 @@
+package graphqlserver
+
+import (
+	"context"
+	"errors"
+	"math"
+	"reflect"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+)
+
+// workTimeout bounds one event, or one operation on a socket, as the edge bounds a request.
+const workTimeout = 10 * time.Second
+
+// Why the server ends a stream that is in good health.
+var (
+	errTokenExpired = core.NewError(core.Unauthenticated, "the token has expired")
+	errShuttingDown = core.NewError(core.Unavailable, "the server is shutting down")
+)
+
+// subscription is the channel that a subscription's resolver returned.
+//
+// The server reads that channel itself, and has gqlgen execute each event as if it were the only one.
+// gqlgen's own loop would keep a buffer the size of the largest event for as long as the stream is open,
+// and would give every event the loaders of the first.
+type subscription struct {
+	server *Server
+	op     prepared
+	events reflect.Value
+	// endErrors returns what the resolver passed to graphql.AddError before it closed the channel.
+	endErrors func() gqlerror.List
+}
+
+// subscribe runs the resolver. The subscription lasts until ctx ends.
+func (s *Server) subscribe(ctx context.Context, op prepared) (sub *subscription, errs gqlerror.List) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			sub, errs = nil, failure(ctx, recovered(ctx, cause)).Errors
+		}
+	}()
+	sub = &subscription{server: s, op: op}
+	capture := func(ctx context.Context, resolve graphql.Resolver) (any, error) {
+		events, err := resolve(ctx)
+		sub.events = reflect.ValueOf(events)
+		return events, err
+	}
+	ctx = graphql.WithOperationContext(s.Scope(ctx), op.context(op.definition, capture))
+	ctx = graphql.WithResponseContext(ctx, present, recovered)
+	s.Schema.Exec(ctx)
+	sub.endErrors = func() gqlerror.List { return graphql.GetErrors(ctx) }
+
+	// Errors beside a channel end the stream once its events have been sent.
+	if !sub.events.IsValid() || sub.events.IsNil() {
+		if errs = sub.endErrors(); errs == nil {
+			errs = failure(ctx, errors.New("the subscription's resolver returned no channel")).Errors
+		}
+		return nil, errs
+	}
+	return sub, nil
+}
+
+// each sends every event. It returns nil when the resolver has closed its channel.
+func (sub *subscription) each(ctx context.Context, send func(*graphql.Response) error) error {
+	cases := []reflect.SelectCase{
+		{Dir: reflect.SelectRecv, Chan: sub.events},
+		{Dir: reflect.SelectRecv, Chan: reflect.ValueOf(ctx.Done())},
+	}
+	for {
+		_, event, open := reflect.Select(cases)
+		if ctx.Err() != nil || !open {
+			return context.Cause(ctx)
+		}
+		response, err := sub.render(ctx, event)
+		if err != nil {
+			return err
+		}
+		sub.server.report(ctx, response.Errors)
+		if err := send(response); err != nil {
+			return err
+		}
+	}
+}
+
+func (sub *subscription) render(ctx context.Context, event reflect.Value) (*graphql.Response, error) {
+	s := sub.server
+	if err := s.events.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer s.events.Release(1)
+	if s.untilExpiry(ctx) <= 0 {
+		return nil, errTokenExpired
+	}
+
+	only := reflect.MakeChan(reflect.ChanOf(reflect.BothDir, event.Type()), 1)
+	only.Send(event)
+	replayed := false
+	replay := func(ctx context.Context, resolve graphql.Resolver) (any, error) {
+		if replayed {
+			return resolve(ctx)
+		}
+		replayed = true // the first field is the subscription's own, and no other has started
+		return only.Convert(sub.events.Type()).Interface(), nil
+	}
+	bounded, cancel := context.WithTimeout(ctx, workTimeout)
+	defer cancel()
+	response := s.run(s.Scope(bounded), sub.op, sub.op.definition, replay)
+	return response, context.Cause(ctx)
+}
+
+// supervise keeps a stream alive until it has to end, and returns why.
+func (s *Server) supervise(ctx context.Context, closing <-chan struct{}, keepAlive func()) error {
+	for {
+		left := s.untilExpiry(ctx)
+		if left <= 0 {
+			return errTokenExpired
+		}
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-closing:
+			return errShuttingDown
+		case <-time.After(min(left, s.settings.KeepAlive)):
+			keepAlive()
+		}
+	}
+}
+
+func (s *Server) untilExpiry(ctx context.Context) time.Duration {
+	caller := core.CallerFrom(ctx)
+	if caller.Kind == core.Anonymous {
+		return math.MaxInt64
+	}
+	return caller.ExpiresAt.Sub(s.Clock.Now())
+}

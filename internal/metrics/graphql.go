@@ -1,0 +1,71 @@
+package metrics
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+)
+
+// GraphQL is the observer of the /graphql endpoint.
+type GraphQL struct {
+	operations, errors *prometheus.CounterVec
+	hits, misses       prometheus.Counter
+	subscriptions      *prometheus.GaugeVec
+}
+
+// NewGraphQL registers the endpoint's metrics.
+func NewGraphQL(reg prometheus.Registerer) *GraphQL {
+	with := promauto.With(reg)
+	documents := with.NewCounterVec(prometheus.CounterOpts{
+		Name: "homefeed_graphql_documents_total", Help: "Query texts looked up in the cache of parsed queries.",
+	}, []string{"result"})
+	m := &GraphQL{
+		operations: with.NewCounterVec(prometheus.CounterOpts{
+			Name: "homefeed_graphql_operations_total", Help: "Operations that passed validation and the limits.",
+		}, []string{"type"}),
+		errors: with.NewCounterVec(prometheus.CounterOpts{
+			Name: "homefeed_graphql_errors_total", Help: "Answers that held an error with this code.",
+		}, []string{"code"}),
+		hits:   documents.WithLabelValues("hit"),
+		misses: documents.WithLabelValues("miss"),
+		subscriptions: with.NewGaugeVec(prometheus.GaugeOpts{
+			Name: "homefeed_graphql_subscriptions_open", Help: "Subscriptions that are open.",
+		}, []string{"transport"}),
+	}
+	for _, kind := range []string{"query", "mutation", "subscription"} {
+		m.operations.WithLabelValues(kind)
+	}
+	for _, code := range []core.Code{
+		core.Unauthenticated, core.Forbidden, core.BadUserInput, core.LimitExceeded, core.RateLimited, core.Unavailable,
+		core.Internal, "GRAPHQL_PARSE_FAILED", "GRAPHQL_VALIDATION_FAILED", "PERSISTED_QUERY_NOT_FOUND",
+	} {
+		m.errors.WithLabelValues(string(code))
+	}
+	for _, transport := range []string{"websocket", "sse"} {
+		m.subscriptions.WithLabelValues(transport)
+	}
+	return m
+}
+
+// OperationStarted counts a query, mutation or subscription.
+func (m *GraphQL) OperationStarted(kind string) { m.operations.WithLabelValues(kind).Inc() }
+
+// Failed counts an answer that held the code.
+func (m *GraphQL) Failed(code core.Code) { m.errors.WithLabelValues(string(code)).Inc() }
+
+// DocumentLoaded counts a look-up of a query text.
+func (m *GraphQL) DocumentLoaded(cached bool) {
+	if cached {
+		m.hits.Inc()
+	} else {
+		m.misses.Inc()
+	}
+}
+
+// SubscriptionOpened counts a subscription as open until the returned function is called.
+func (m *GraphQL) SubscriptionOpened(transport string) (closed func()) {
+	open := m.subscriptions.WithLabelValues(transport)
+	open.Inc()
+	return open.Dec
+}
