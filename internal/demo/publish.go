@@ -1,0 +1,83 @@
+package demo
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/news"
+)
+
+const slotLength = 3 * time.Hour
+
+// slot numbers the stretches of time since 1970. Each brings the next of the stories, round and round.
+type slot int64
+
+// lastSlotBy returns the latest slot whose story is out at that time.
+func lastSlotBy(now time.Time) slot {
+	s := slot(now.Unix() / int64(slotLength.Seconds()))
+	if s.due().After(now) {
+		s--
+	}
+	return s
+}
+
+func (s slot) story() story { return stories[s%slot(len(stories))] }
+
+// due returns when the story appears: some minutes into the slot, as nobody posts on the hour.
+func (s slot) due() time.Time {
+	return time.Unix(0, 0).UTC().Add(time.Duration(s)*slotLength + time.Duration(s*37%59)*time.Minute)
+}
+
+// id returns the id of the story's row, like 2026062509.
+func (s slot) id() int64 { return dateNumber(s.due())*100 + int64(s.due().Hour()) }
+
+// publishStories publishes what has become due, but no more than one round of the stories.
+func (w *World) publishStories(ctx context.Context, now time.Time) error {
+	last := lastSlotBy(now)
+	for s := max(w.lastSlot, last-slot(len(stories))) + 1; s <= last; s++ {
+		if err := w.publish(ctx, s); err != nil {
+			return fmt.Errorf("publish the demo's news: %w", err)
+		}
+		w.lastSlot = s
+	}
+	return nil
+}
+
+func (w *World) publish(ctx context.Context, s slot) error {
+	story := s.story()
+	switch {
+	case story.rank > 0:
+		_, err := w.Publisher.PublishRanking(ctx, news.Ranking{
+			PeriodKey:   s.due().Format("2006-01-02T15"),
+			VisibleFrom: s.due(),
+			Entries:     []*news.RankEntry{{CreatorID: story.by, Rank: &story.rank}},
+		})
+		return err
+	case story.audio != "":
+		const insert = `insert into content (id, member_id, title, detail, cover_image, is_adult, created_at)
+			values ($1, $2, $3, $4, $5, $6, $7) on conflict do nothing`
+		_, err := w.DB.Pool().Exec(ctx, insert, s.id(), story.by, story.audio, story.text, story.image, story.adult, s.due())
+		if err != nil {
+			return err
+		}
+		return w.Publisher.AnnounceAudio(ctx, s.id())
+	default:
+		const insert = `insert into creator_community (id, member_id, content, image_path, is_adult, created_at)
+			values ($1, $2, $3, nullif($4, ''), $5, $6) on conflict do nothing`
+		_, err := w.DB.Pool().Exec(ctx, insert, s.id(), story.by, story.text, story.image, story.adult, s.due())
+		if err != nil {
+			return err
+		}
+		return w.Publisher.AnnouncePost(ctx, s.id())
+	}
+}
+
+// RecentNewsID returns the id of a post in MainMember's news, by a creator whom no playground example hides.
+func (w *World) RecentNewsID() string {
+	for s := lastSlotBy(w.Clock.Now()); ; s-- {
+		if story := s.story(); story.by == juniper && story.rank == 0 && story.audio == "" {
+			return news.CommunityPost.Key(s.id())
+		}
+	}
+}

@@ -1,0 +1,132 @@
+// Package demo is a small, fictional world that has something in every section on any day.
+package demo
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/news"
+	"github.com/homefeed-bff/homefeed/domain/recommendation"
+	"github.com/homefeed-bff/homefeed/storage/postgres"
+)
+
+const (
+	// The schedule is written this many days ahead, so it is never empty just after midnight.
+	daysPlanned = 3
+	// The clock is polled, since a timer would not count the time that a laptop sleeps.
+	pollInterval = time.Second
+)
+
+//go:embed sql
+var scripts embed.FS
+
+// World plays the other systems: it writes the source tables, and announces what it wrote.
+type World struct {
+	DB         *postgres.DB
+	Publisher  *news.Publisher
+	Characters *recommendation.Service
+	Clock      core.Clock
+	Zone       *time.Location
+	Log        *slog.Logger
+
+	today    time.Time // the start of the day that was written last
+	lastSlot slot      // the story that was published last
+}
+
+// Fill creates the world unless it is there, and brings it up to now. What visitors changed stays.
+func (w *World) Fill(ctx context.Context) error {
+	var exists bool
+	if err := w.DB.Pool().QueryRow(ctx, `select exists (select from member)`).Scan(&exists); err != nil {
+		return fmt.Errorf("look for the demo world: %w", err)
+	}
+	if !exists {
+		if err := w.run(ctx, pgx.NamedArgs{"now": w.Clock.Now()}, "people", "chats", "servers"); err != nil {
+			return err
+		}
+	}
+	return w.catchUp(ctx)
+}
+
+// KeepCurrent moves a filled world on with the clock, until ctx ends.
+func (w *World) KeepCurrent(ctx context.Context) error {
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(pollInterval):
+		}
+		if err := w.catchUp(ctx); err != nil && ctx.Err() == nil {
+			w.Log.WarnContext(ctx, "the demo world is behind the clock", "error", err)
+		}
+	}
+}
+
+// catchUp writes what has become due. Every step can be repeated, so a failure needs no undoing.
+func (w *World) catchUp(ctx context.Context) error {
+	now := w.Clock.Now()
+	if err := w.publishStories(ctx, now); err != nil {
+		return err
+	}
+	today := w.dayAfter(now, 0)
+	if today.Equal(w.today) {
+		return nil
+	}
+	for ahead := range daysPlanned {
+		if err := w.plan(ctx, w.dayAfter(now, ahead), now); err != nil {
+			return err
+		}
+	}
+	if err := w.run(ctx, pgx.NamedArgs{"date": dateNumber(today), "start": today, "now": now}, "today"); err != nil {
+		return err
+	}
+	if _, err := w.Characters.Refresh(ctx, now); err != nil {
+		return fmt.Errorf("rank the demo's characters: %w", err)
+	}
+	w.today = today
+	return nil
+}
+
+// plan schedules a day's live and its audio.
+func (w *World) plan(ctx context.Context, day, now time.Time) error {
+	tape := dateNumber(day)*100 + 90 // past the hours, which end the ids of stories
+	args := pgx.NamedArgs{"date": dateNumber(day), "start": day, "now": now, "tape": tape, "number": day.YearDay()}
+	if err := w.run(ctx, args, "plans"); err != nil {
+		return err
+	}
+	return w.Publisher.AnnounceAudio(ctx, tape)
+}
+
+// run executes scripts in one transaction.
+func (w *World) run(ctx context.Context, args pgx.NamedArgs, names ...string) error {
+	var sql []byte
+	for _, name := range names {
+		script, err := scripts.ReadFile("sql/" + name + ".sql")
+		if err != nil {
+			return err
+		}
+		sql = append(sql, script...)
+	}
+	// Only the simple protocol takes several statements with arguments.
+	if _, err := w.DB.Pool().Exec(ctx, string(sql), pgx.QueryExecModeSimpleProtocol, args); err != nil {
+		return fmt.Errorf("write the demo's %v: %w", names, err)
+	}
+	return nil
+}
+
+// dayAfter returns the start of the day that lies so many days after now's.
+func (w *World) dayAfter(now time.Time, days int) time.Time {
+	year, month, day := now.In(w.Zone).Date()
+	return core.StartOfDay(year, month, day+days, w.Zone)
+}
+
+// dateNumber writes a date like 20260625.
+func dateNumber(t time.Time) int64 {
+	year, month, day := t.Date()
+	return int64(year*10000 + int(month)*100 + day)
+}

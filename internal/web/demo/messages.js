@@ -1,0 +1,44 @@
+// Draws a text channel.
+import { h, picture } from "./dom.js";
+import { ago, counted } from "./format.js";
+
+export const messageFields = `{
+  content createdAt commentCount
+  author { nickname profileImageUrl }
+  files { url }
+  emojis { typeId }
+}`;
+
+const glyphs = { 1: "👍", 2: "💜", 3: "😂", 4: "🎧" };
+
+/** Makes a channel's list, newest at the bottom, with a button that calls onEarlier while there is more. */
+export function messageList({ id, messages: { nodes, pageInfo } }, onEarlier) {
+  return h(
+    "ol.messages",
+    { tabindex: 0, "aria-label": "Messages, newest first", "data-key": `messages:${id}` },
+    nodes.map(messageItem),
+    pageInfo.hasNextPage && h("li", {}, h("button.button.more", { onclick: onEarlier }, "Earlier messages")),
+  );
+}
+
+function messageItem({ content, createdAt, commentCount, author, files, emojis }) {
+  const reactions = Map.groupBy(emojis, ({ typeId }) => glyphs[typeId] ?? "⭐");
+  return h(
+    "li.message",
+    {},
+    picture("avatar", author.profileImageUrl),
+    h(
+      "div.lines",
+      {},
+      h("div.byline", {}, h("b.clip", {}, author.nickname), h("small", {}, ago(createdAt))),
+      h("p.body", {}, content),
+      files.map(({ url }) => picture("photo", url)),
+      h(
+        "div.reactions",
+        {},
+        [...reactions].map(([glyph, group]) => h("span", {}, `${glyph} ${group.length}`)),
+        commentCount > 0 && h("span", {}, counted(commentCount, "comment")),
+      ),
+    ),
+  );
+}

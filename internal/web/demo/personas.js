@@ -1,0 +1,24 @@
+// The people whom the demo lets a visitor be.
+
+async function fetchPersonas() {
+  const response = await fetch("/demo/personas");
+  if (!response.ok) throw new Error(`The personas could not be loaded: ${await response.text()}`);
+  return response.json();
+}
+
+/** {members, creators}: lists of {id, nickname, about, profileImageUrl, token}, once loadPersonas has run. */
+export const personas = { members: [], creators: [] };
+
+export const anonymous = { id: "anonymous", nickname: "Anonymous", about: "Sends no token." };
+
+/** Fills `personas`. */
+export async function loadPersonas() {
+  Object.assign(personas, await fetchPersonas());
+}
+
+/** Gives every persona a new token in place, for when the old ones have expired or the demo was restarted. */
+export async function renewTokens() {
+  for (const [group, fresh] of Object.entries(await fetchPersonas())) {
+    fresh.forEach(({ token }, index) => (personas[group][index].token = token));
+  }
+}
