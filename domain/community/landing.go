@@ -2,7 +2,6 @@ package community
 
 import (
 	"context"
-	"log/slog"
 	"slices"
 )
 
@@ -26,7 +25,7 @@ func (s *Service) LastChannels(ctx context.Context, memberID int64, servers []*S
 	}
 	remembered, err := s.locations.Find(ctx, memberID, serverIDs)
 	if err != nil {
-		slog.WarnContext(ctx, "cannot read the last channel, so the default one is used", "error", err)
+		s.log.WarnContext(ctx, "cannot read the last channel, so the default one is used", "error", err)
 	}
 
 	channels := make([]*Channel, len(servers))

@@ -64,9 +64,8 @@ func ParseNumber(field, text string) (int64, error) {
 	if core.IsBlank(text) {
 		return 0, core.FieldError(core.BadUserInput, field, field+" is required")
 	}
-	whole, fraction, _ := strings.Cut(strings.TrimSpace(text), ".")
-	number, err := strconv.ParseInt(whole, 10, 64)
-	if err != nil || strings.Trim(fraction, "0") != "" {
+	number, err := strconv.ParseInt(strings.TrimSuffix(strings.TrimSpace(text), ".0"), 10, 64)
+	if err != nil {
 		return 0, core.FieldError(core.BadUserInput, field, field+" must be a whole number of at most 64 bits, in decimal digits")
 	}
 	return number, nil

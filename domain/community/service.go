@@ -4,6 +4,7 @@ package community
 
 import (
 	"context"
+	"log/slog"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 )
@@ -56,9 +57,10 @@ type Service struct {
 	clock     core.Clock
 	cdn       core.CDN
 	observer  Observer
+	log       *slog.Logger
 }
 
 // NewService returns a service that keeps locations in the given store.
-func NewService(store Store, locations Locations, clock core.Clock, cdn core.CDN, observer Observer) *Service {
-	return &Service{store: store, locations: locations, clock: clock, cdn: cdn, observer: observer}
+func NewService(store Store, locations Locations, clock core.Clock, cdn core.CDN, observer Observer, log *slog.Logger) *Service {
+	return &Service{store: store, locations: locations, clock: clock, cdn: cdn, observer: observer, log: log}
 }

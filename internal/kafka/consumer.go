@@ -18,6 +18,8 @@ const (
 	batchSize      = 500
 	maxFetchBytes  = 4 << 20          // bounds what is buffered for each broker
 	attemptTimeout = 10 * time.Second // for storing one batch
+	pollTimeout    = 5 * time.Second
+	fetchWait      = time.Second // a newly assigned partition waits for the fetch in flight
 	firstRetry     = 100 * time.Millisecond
 	slowestRetry   = 2 * time.Second
 	commitInterval = time.Second
@@ -43,10 +45,11 @@ type Consumer struct {
 	recorder Recorder
 	observer Observer
 	clock    core.Clock
+	log      *slog.Logger
 }
 
 // NewConsumer checks the settings. Nothing connects before Run.
-func NewConsumer(settings Settings, recorder Recorder, observer Observer, clock core.Clock) (*Consumer, error) {
+func NewConsumer(settings Settings, recorder Recorder, observer Observer, clock core.Clock, log *slog.Logger) (*Consumer, error) {
 	if core.IsBlank(settings.Topic) || core.IsBlank(settings.Group) {
 		return nil, errors.New("KAFKA_TOPIC and KAFKA_GROUP must not be blank")
 	}
@@ -56,12 +59,15 @@ func NewConsumer(settings Settings, recorder Recorder, observer Observer, clock 
 	}
 	options = append(options,
 		kgo.ClientID("homefeed"),
-		kgo.WithLogger(clientLog{}),
+		kgo.DisableClientMetrics(),
+		kgo.WithLogger(clientLog{log}),
+		kgo.WithHooks(clientLog{log}),
 		kgo.ConsumeTopics(settings.Topic),
 		kgo.ConsumerGroup(settings.Group),
 		kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()),
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()),
 		kgo.FetchMaxBytes(maxFetchBytes),
+		kgo.FetchMaxWait(fetchWait),
 		kgo.MetadataMaxAge(topicRefresh),
 		kgo.SessionTimeout(sessionTimeout),
 		kgo.AutoCommitMarks(),
@@ -70,7 +76,7 @@ func NewConsumer(settings Settings, recorder Recorder, observer Observer, clock 
 	if err := kgo.ValidateOpts(options...); err != nil {
 		return nil, fmt.Errorf("KAFKA_BROKERS must be host:port with commas between: %w", err)
 	}
-	return &Consumer{options: options, recorder: recorder, observer: observer, clock: clock}, nil
+	return &Consumer{options: options, recorder: recorder, observer: observer, clock: clock, log: log}, nil
 }
 
 // Run consumes until the context ends, and then leaves the group. It outlasts any absence
@@ -79,24 +85,35 @@ func (c *Consumer) Run(ctx context.Context) error {
 	// The client outlives ctx, to commit and leave, but not by more than leaveTimeout.
 	clientCtx, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
-	client, err := kgo.NewClient(append(c.options, kgo.WithContext(clientCtx))...)
+	client, err := kgo.NewClient(append([]kgo.Opt{kgo.WithContext(clientCtx)}, c.options...)...)
 	if err != nil {
 		return fmt.Errorf("start the Kafka client: %w", err)
 	}
 	for ctx.Err() == nil {
-		fetches := client.PollRecords(ctx, batchSize)
-		fetches.EachError(func(topic string, partition int32, err error) {
-			if ctx.Err() == nil {
-				slog.WarnContext(ctx, "cannot read from Kafka", "topic", topic, "partition", partition, "error", err)
-			}
-		})
-		if records := fetches.Records(); c.store(ctx, c.visitsIn(ctx, records)) {
+		if records := c.poll(ctx, client); c.store(ctx, c.visitsIn(ctx, records)) {
 			client.MarkCommitRecords(records...)
 		}
 	}
 	defer time.AfterFunc(leaveTimeout, abandon).Stop()
 	client.Close() // commits what is marked
 	return nil
+}
+
+// poll returns the next records, or none after a while. The client waits in silence for a topic
+// that does not exist, so this is where a misspelt name shows.
+func (c *Consumer) poll(ctx context.Context, client *kgo.Client) []*kgo.Record {
+	wait, cancel := context.WithTimeout(ctx, pollTimeout)
+	defer cancel()
+	fetches := client.PollRecords(wait, batchSize)
+	fetches.EachError(func(topic string, partition int32, err error) {
+		if !errors.Is(err, wait.Err()) {
+			c.log.WarnContext(ctx, "cannot read from Kafka", "topic", topic, "partition", partition, "error", err)
+		}
+	})
+	if _, generation := client.GroupMetadata(); generation < 0 && ctx.Err() == nil {
+		c.log.WarnContext(ctx, "the consumer has not joined its group: check that the brokers are up and that KAFKA_TOPIC exists")
+	}
+	return fetches.Records()
 }
 
 // store tries until the visits are stored, and gives up only when the context ends.
@@ -111,20 +128,11 @@ func (c *Consumer) store(ctx context.Context, visits []community.Visit) (stored 
 		if err == nil || ctx.Err() != nil {
 			return err == nil
 		}
-		slog.WarnContext(ctx, "cannot store visits from Kafka, so the consumer waits", "visits", len(visits), "error", err)
+		c.log.WarnContext(ctx, "cannot store visits from Kafka, so the consumer waits", "visits", len(visits), "error", err)
 		select {
 		case <-ctx.Done():
 			return false
 		case <-time.After(pause):
 		}
 	}
-}
-
-// clientLog passes on the client's warnings: it retries a refused connection or login without returning an error.
-type clientLog struct{}
-
-func (clientLog) Level() kgo.LogLevel { return kgo.LogLevelWarn }
-
-func (clientLog) Log(_ kgo.LogLevel, message string, keyvals ...any) {
-	slog.Warn("Kafka client", "detail", message, slog.Group("kafka", keyvals...))
 }

@@ -3,7 +3,6 @@ package kafka
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -25,7 +24,7 @@ func (c *Consumer) visitsIn(ctx context.Context, records []*kgo.Record) []commun
 			c.observer.Visited(community.FromKafka, community.OtherEvent, 1)
 		default:
 			c.observer.Visited(community.FromKafka, community.Malformed, 1)
-			slog.WarnContext(ctx, "skipped a malformed Kafka record", "partition", record.Partition, "offset", record.Offset, "error", err)
+			c.log.WarnContext(ctx, "skipped a malformed Kafka record", "partition", record.Partition, "offset", record.Offset, "error", err)
 		}
 	}
 	return visits

@@ -2,9 +2,9 @@ package postgres
 
 import (
 	"context"
+	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/homefeed-bff/homefeed/domain/community"
 )
@@ -22,16 +22,13 @@ const messageColumns = `id, member_id, content, written_at, modified_at, files`
 func (c *Community) Messages(ctx context.Context, requests []community.MessageRequest) ([][]*community.Message, error) {
 	var (
 		channels, beforeIDs []int64
-		beforeTimes         []pgtype.Timestamptz
+		beforeTimes         []time.Time
 		limits              []int
 	)
 	for _, request := range requests {
-		at, id := pgtype.Timestamptz{InfinityModifier: pgtype.Infinity, Valid: true}, int64(0)
-		if after := request.Page.After; after != nil {
-			at, id = pgtype.Timestamptz{Time: after.At, Valid: true}, after.Keys[0]
-		}
+		start := request.Page.Start()
 		channels, limits = append(channels, request.ChannelID), append(limits, request.Page.First+1)
-		beforeTimes, beforeIDs = append(beforeTimes, at), append(beforeIDs, id)
+		beforeTimes, beforeIDs = append(beforeTimes, start.At), append(beforeIDs, start.Keys[0])
 	}
 	type answer struct {
 		Request int

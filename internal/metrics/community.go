@@ -1,0 +1,48 @@
+package metrics
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/homefeed-bff/homefeed/domain/community"
+)
+
+// Community is the observer of visits and of members entering servers.
+type Community struct {
+	visits   *prometheus.CounterVec
+	landings *prometheus.CounterVec
+}
+
+// NewCommunity registers the last channel's metrics.
+func NewCommunity(reg prometheus.Registerer) *Community {
+	factory := promauto.With(reg)
+	m := &Community{
+		visits: factory.NewCounterVec(prometheus.CounterOpts{
+			Name: "homefeed_visits_total", Help: "Channel visits, by the way they came and what became of them. Each failed attempt counts.",
+		}, []string{"origin", "outcome"}),
+		landings: factory.NewCounterVec(prometheus.CounterOpts{
+			Name: "homefeed_landings_total", Help: "Reads of a last channel: remembered, or why the default channel was used.",
+		}, []string{"reason"}),
+	}
+	for _, origin := range []community.Origin{community.FromGraphQL, community.FromREST, community.FromKafka} {
+		for _, outcome := range []community.Outcome{community.Stored, community.Superseded, community.Rejected, community.Failed} {
+			m.Visited(origin, outcome, 0)
+		}
+	}
+	m.Visited(community.FromKafka, community.Malformed, 0)
+	m.Visited(community.FromKafka, community.OtherEvent, 0)
+	for _, landing := range []community.Landing{community.Remembered, community.FirstVisit, community.ChannelGone, community.Unreachable} {
+		m.landings.WithLabelValues(string(landing))
+	}
+	return m
+}
+
+// Visited counts visits that met the same end.
+func (m *Community) Visited(origin community.Origin, outcome community.Outcome, visits int) {
+	m.visits.WithLabelValues(string(origin), string(outcome)).Add(float64(visits))
+}
+
+// Landed counts a read of a last channel.
+func (m *Community) Landed(landing community.Landing) {
+	m.landings.WithLabelValues(string(landing)).Inc()
+}

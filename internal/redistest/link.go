@@ -1,0 +1,78 @@
+package redistest
+
+import (
+	"context"
+	"io"
+	"net"
+	"sync/atomic"
+	"testing"
+)
+
+type linkState int32
+
+const (
+	working linkState = iota
+	cut
+	frozen
+)
+
+// link relays TCP connections to the server. It keeps its port through a fault, so nothing else can take it.
+type link struct {
+	listener net.Listener
+	state    atomic.Int32
+}
+
+func newLink(t testing.TB, network, address string) *link {
+	t.Helper()
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = listener.Close() })
+	l := &link{listener: listener}
+	go func() {
+		for {
+			client, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			go l.relay(t.Context(), client, network, address)
+		}
+	}()
+	return l
+}
+
+// Cut closes every connection that is used from now on, as a Redis that is down does.
+func (l *link) Cut() { l.state.Store(int32(cut)) }
+
+// Freeze leaves connections open and answers nothing that is sent from now on.
+func (l *link) Freeze() { l.state.Store(int32(frozen)) }
+
+// Restore ends a cut or a freeze.
+func (l *link) Restore() { l.state.Store(int32(working)) }
+
+func (l *link) relay(ctx context.Context, client net.Conn, network, address string) {
+	defer func() { _ = client.Close() }()
+	server, err := new(net.Dialer).DialContext(ctx, network, address)
+	if err != nil {
+		return
+	}
+	defer func() { _ = server.Close() }()
+	go func() { _, _ = io.Copy(client, server) }()
+
+	request := make([]byte, 32<<10)
+	for {
+		n, err := client.Read(request)
+		state := linkState(l.state.Load())
+		if err != nil || state == cut {
+			return
+		}
+		if state == frozen {
+			_, _ = io.Copy(io.Discard, client) // until the client gives up
+			return
+		}
+		if _, err := server.Write(request[:n]); err != nil {
+			return
+		}
+	}
+}

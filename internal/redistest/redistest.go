@@ -1,0 +1,69 @@
+// Package redistest gives a test a Redis of its own, which it can take away or freeze.
+package redistest
+
+import (
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/alicebob/miniredis/v2"
+	"github.com/redis/go-redis/v9"
+)
+
+// Server is an empty Redis that lasts as long as its test.
+type Server struct {
+	// URL reaches the server through a link that Cut, Freeze and Restore act on.
+	URL string
+	// Client reaches it directly.
+	Client *redis.Client
+	*link
+}
+
+// Start runs redis-server. Where that is not installed miniredis stands in, except when CI is true.
+func Start(t testing.TB) *Server {
+	t.Helper()
+	var network, address string
+	switch program, err := exec.LookPath("redis-server"); {
+	case err == nil:
+		network, address = "unix", startProcess(t, program)
+	case os.Getenv("CI") == "true":
+		t.Fatal("redis-server is not installed, and CI must test against the real one")
+	default:
+		t.Log("redis-server is not installed: miniredis stands in for it")
+		network, address = "tcp", miniredis.RunT(t).Addr()
+	}
+	server := &Server{Client: redis.NewClient(&redis.Options{Network: network, Addr: address}), link: newLink(t, network, address)}
+	server.URL = "redis://" + server.listener.Addr().String()
+	t.Cleanup(func() { _ = server.Client.Close() })
+	return server
+}
+
+// startProcess returns the server's socket. A port would have to be guessed free.
+func startProcess(t testing.TB, program string) string {
+	t.Helper()
+	dir, err := os.MkdirTemp("", "redis") //nolint:usetesting // t.TempDir's path can be too long for a socket
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	socket := filepath.Join(dir, "socket")
+	process := exec.CommandContext(t.Context(), program, "--port", "0", "--unixsocket", socket, "--dir", dir, "--save", "")
+	if err := process.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = process.Wait() })
+
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
+		conn, err := new(net.Dialer).DialContext(t.Context(), "unix", socket)
+		if err == nil {
+			_ = conn.Close()
+			return socket
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("redis-server did not start: %v", err)
+		}
+	}
+}
