@@ -119,7 +119,7 @@ func (f *fixture) routes() []httpserver.Route {
 			select {
 			case <-f.release:
 			case <-r.Context().Done():
-				w.WriteHeader(http.StatusGatewayTimeout)
+				http.Error(w, context.Cause(r.Context()).Error(), http.StatusGatewayTimeout)
 			}
 		}),
 		route("/events", func(w http.ResponseWriter, r *http.Request) {

@@ -25,15 +25,15 @@ func (s *Server) guarded(e *endpoint, compress func(http.Handler) http.HandlerFu
 			x.Header()["Cache-Control"] = noStore
 		}
 		// Not a deadline, because a stream must be able to lift it.
-		ctx, cancel := context.WithCancel(x.ctx)
-		defer cancel()
+		ctx, cancel := context.WithCancelCause(x.ctx)
+		defer cancel(nil)
 
 		body, refused := s.admit(x, r)
 		if refused != nil {
 			s.refuse(x, r, refused)
 			return
 		}
-		x.timeout = time.AfterFunc(s.settings.RequestTimeout, cancel)
+		x.timeout = time.AfterFunc(s.settings.RequestTimeout, func() { cancel(context.DeadlineExceeded) })
 		defer x.timeout.Stop()
 		if x.caller.Kind != core.Anonymous {
 			ctx = core.WithCaller(ctx, x.caller)

@@ -44,7 +44,7 @@ func TestAQueuedRequestWaitsOnlySoLong(t *testing.T) {
 
 func TestARequestThatHangsIsCancelledAndFreesItsSlot(t *testing.T) {
 	f := start(t, func(s *httpserver.Settings, _ *httpserver.Options) { s.RequestTimeout = 10 * time.Millisecond })
-	f.get("/hold").want(t, http.StatusGatewayTimeout, "")
+	f.get("/hold").want(t, http.StatusGatewayTimeout, "deadline exceeded")
 	f.await(func(l httpserver.Load) bool { return l.InFlight == 0 })
 }
 
