@@ -49,7 +49,9 @@ func argumentError(argument ast.Path, message string) *core.Error {
 }
 
 // recovered turns a panic into an error that presents as INTERNAL and logs its stack.
-func recovered(_ context.Context, cause any) error {
+func recovered(_ context.Context, cause any) error { return panicError(cause) }
+
+func panicError(cause any) error {
 	return fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 }
 

@@ -70,7 +70,7 @@ func (s *Server) run(
 ) (response *graphql.Response) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			response = failure(ctx, recovered(ctx, cause))
+			response = failure(ctx, panicError(cause))
 		}
 	}()
 	next, inner := s.executor.DispatchOperation(ctx, op.context(definition, resolve))

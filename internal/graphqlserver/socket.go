@@ -99,7 +99,8 @@ func (k *socket) readMessages(ctx context.Context, acknowledged chan<- core.Call
 			err = websocket.CloseError{Code: closeTooManyInits, Reason: "Too many initialisation requests"}
 		case msg.Type == "connection_init":
 			var caller core.Caller
-			if caller, err = k.authenticate(ctx, msg.Payload); err == nil {
+			err = aside(func() (err error) { caller, err = k.authenticate(ctx, msg.Payload); return err })
+			if err == nil {
 				ctx, initialised = core.WithCaller(ctx, caller), true
 				acknowledged <- caller
 				err = k.write(message{Type: "connection_ack"})

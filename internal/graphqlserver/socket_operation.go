@@ -87,7 +87,7 @@ func (o *socketOperation) serve(ctx context.Context, req request) (err error) {
 	defer leave()
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = o.finish(ctx, failure(ctx, recovered(ctx, cause)).Errors)
+			err = o.finish(ctx, failure(ctx, panicError(cause)).Errors)
 		}
 	}()
 

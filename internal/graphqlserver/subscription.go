@@ -36,13 +36,8 @@ type subscription struct {
 }
 
 // subscribe runs the resolver. The subscription lasts until ctx ends.
-func (s *Server) subscribe(ctx context.Context, op prepared) (sub *subscription, errs gqlerror.List) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			sub, errs = nil, failure(ctx, recovered(ctx, cause)).Errors
-		}
-	}()
-	sub = &subscription{server: s, op: op}
+func (s *Server) subscribe(ctx context.Context, op prepared) (*subscription, gqlerror.List) {
+	sub := &subscription{server: s, op: op}
 	capture := func(ctx context.Context, resolve graphql.Resolver) (any, error) {
 		events, err := resolve(ctx)
 		sub.events = reflect.ValueOf(events)
@@ -50,17 +45,19 @@ func (s *Server) subscribe(ctx context.Context, op prepared) (sub *subscription,
 	}
 	ctx = graphql.WithOperationContext(s.Scope(ctx), op.context(op.definition, capture))
 	ctx = graphql.WithResponseContext(ctx, present, recovered)
-	s.Schema.Exec(ctx)
 	sub.endErrors = func() gqlerror.List { return graphql.GetErrors(ctx) }
 
-	// Errors beside a channel end the stream once its events have been sent.
-	if !sub.events.IsValid() || sub.events.IsNil() {
-		if errs = sub.endErrors(); errs == nil {
-			errs = failure(ctx, errors.New("the subscription's resolver returned no channel")).Errors
-		}
-		return nil, errs
+	err := aside(func() error { s.Schema.Exec(ctx); return nil })
+	switch {
+	case err != nil:
+		return nil, failure(ctx, err).Errors
+	case sub.events.IsValid() && !sub.events.IsNil():
+		return sub, nil
+	case len(sub.endErrors()) > 0:
+		return nil, sub.endErrors()
+	default:
+		return nil, failure(ctx, errors.New("the subscription's resolver returned no channel")).Errors
 	}
-	return sub, nil
 }
 
 // each sends every event. It returns nil when the resolver has closed its channel.
@@ -74,15 +71,33 @@ func (sub *subscription) each(ctx context.Context, send func(*graphql.Response) 
 		if ctx.Err() != nil || !open {
 			return context.Cause(ctx)
 		}
-		response, err := sub.render(ctx, event)
+		err := aside(func() error {
+			response, err := sub.render(ctx, event)
+			if err != nil {
+				return err
+			}
+			sub.server.report(ctx, response.Errors)
+			return send(response)
+		})
 		if err != nil {
 			return err
 		}
-		sub.server.report(ctx, response.Errors)
-		if err := send(response); err != nil {
-			return err
-		}
 	}
+}
+
+// aside runs work on a goroutine of its own. A stack keeps the size that its deepest call needed,
+// and an idle stream should not hold on to the executor's or the database driver's.
+func aside(work func() error) error {
+	done := make(chan error, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				done <- panicError(cause)
+			}
+		}()
+		done <- work()
+	}()
+	return <-done
 }
 
 func (sub *subscription) render(ctx context.Context, event reflect.Value) (*graphql.Response, error) {
