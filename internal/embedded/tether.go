@@ -1,0 +1,75 @@
+package embedded
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+)
+
+// tetherScript runs a program until it ends or the script's input closes, then removes a folder.
+// The kernel closes that input when this process dies, even by SIGKILL, on every Unix.
+//
+// INT is PostgreSQL's fast shutdown. TERM covers the moment before it has set its handlers,
+// when a background job ignores INT.
+const tetherScript = `
+scratch=$1; shift
+trap '' HUP INT TERM
+exec 9<&0
+(trap - TERM; exec "$@") 9<&- &
+program=$!
+{ read -r _ <&9; kill -TERM $program; kill -INT $program; kill -CONT $program; } 2>/dev/null &
+watcher=$!
+wait $program
+status=$?
+{ kill -KILL $watcher; wait $watcher; } 2>/dev/null
+[ -z "$scratch" ] || rm -rf "$scratch"
+exit $status
+`
+
+// tethered is a program that cannot outlive this process.
+type tethered struct {
+	tether io.Closer
+	exited chan struct{}
+	err    error // how it ended; read it after exited
+}
+
+// run starts one of PostgreSQL's programs on a data folder. The scratch folder, if any, goes when it ends.
+func (c *cluster) run(program string, args []string, data, scratch string) (*tethered, error) {
+	folder, err := os.Open(data)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = folder.Close() }()
+	if c.runAs.borrowed() {
+		// The account may not enter the folders above, root's home for one. An open folder needs no way in.
+		data = "/proc/self/fd/3"
+	}
+
+	//nolint:noctx // The tether ends it, cleanly, where a context would kill it.
+	cmd := exec.Command("/bin/sh", append([]string{"-c", tetherScript, "homefeed-postgres", scratch, program, "-D", data}, args...)...)
+	cmd.Dir = "/"
+	cmd.Env = []string{"PATH=/usr/bin:/bin", "LC_ALL=C"} // none of our secrets, none of the user's PG* settings
+	cmd.Stdout, cmd.Stderr = c.log, c.log
+	cmd.ExtraFiles = []*os.File{folder, c.serverLock}
+	cmd.SysProcAttr = c.runAs.attributes()
+	tether, err := cmd.StdinPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("start %s: %w", program, err)
+	}
+
+	process := &tethered{tether: tether, exited: make(chan struct{})}
+	go func() {
+		process.err = cmd.Wait()
+		close(process.exited)
+	}()
+	return process, nil
+}
+
+func (t *tethered) stop() {
+	_ = t.tether.Close()
+	<-t.exited
+}
