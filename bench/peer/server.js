@@ -1,0 +1,81 @@
+// PostGraphile over homefeed's tables, answering the same query as homefeed. The rules are in sections.sql.
+import cluster from "node:cluster";
+import { createSecretKey } from "node:crypto";
+import { createServer } from "node:http";
+import jwt from "jsonwebtoken";
+import { postgraphile } from "postgraphile";
+import { TYPES } from "postgraphile/@dataplan/pg";
+import { makePgService } from "postgraphile/adaptors/pg";
+import { context } from "postgraphile/grafast";
+import { grafserv } from "postgraphile/grafserv/node";
+import { PostGraphileAmberPreset } from "postgraphile/presets/amber";
+import { extendSchema } from "postgraphile/utils";
+
+const workers = 2;
+const connectionsPerWorker = 8; // as many in all as homefeed's pool has
+
+// Plan once, and by index probes: left alone, the planner merges whole tables to find three rows.
+const planning = [
+  "-c plan_cache_mode=force_generic_plan",
+  ...["mergejoin", "hashjoin", "material", "memoize"].map((method) => `-c enable_${method}=off`),
+].join(" ");
+
+// Given a string, jsonwebtoken would derive the key again for every token.
+const key = createSecretKey(process.env.JWT_SECRET, "utf8");
+
+function memberOf(request) {
+  const token = request.headers.authorization?.replace(/^Bearer /, "");
+  return token ? jwt.verify(token, key, { algorithms: ["HS256", "HS384", "HS512"] }).sub : null;
+}
+
+// The member goes in as an argument. The usual way, pgSettings, costs a transaction and three more round trips.
+const FollowingTabPlugin = extendSchema((build) => ({
+  typeDefs: "extend type Query { followingTab: Tab }",
+  objects: {
+    Query: {
+      plans: {
+        followingTab: () =>
+          build.pgResources.following_tab.execute([{ step: context().get("memberId"), pgCodec: TYPES.bigint }]),
+      },
+    },
+  },
+}));
+
+// Without this, `id` would be `rowId` and every list's name would end in `List`.
+const PlainNamesPlugin = {
+  name: "PlainNamesPlugin",
+  inflection: {
+    replace: {
+      _attributeName: (_previous, _options, { attributeName }) => attributeName,
+      listField: (_previous, _options, name) => name,
+    },
+  },
+};
+
+function serve() {
+  const service = makePgService({
+    connectionString: process.env.DATABASE_URL,
+    poolConfig: { max: connectionsPerWorker, idleTimeoutMillis: 0, options: planning },
+    schemas: ["peer"],
+    pubsub: false,
+  });
+  const server = createServer();
+  postgraphile({
+    extends: [PostGraphileAmberPreset],
+    plugins: [FollowingTabPlugin, PlainNamesPlugin],
+    pgServices: [service],
+    schema: { defaultBehavior: "-connection +list -queryField" },
+    grafast: { context: ({ node }) => ({ memberId: memberOf(node.req) }) },
+    grafserv: { graphiql: false },
+  })
+    .createServ(grafserv)
+    .addTo(server)
+    .then(() => server.listen(Number(process.env.PORT), "127.0.0.1"));
+}
+
+if (cluster.isPrimary) {
+  for (let n = 0; n < workers; n++) cluster.fork();
+  cluster.on("exit", () => process.exit(1)); // a run with one worker would flatter homefeed
+} else {
+  serve();
+}

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"fmt"
+	"syscall"
+	"time"
+
+	"github.com/prometheus/procfs"
+)
+
+// process is a process id. Its figures include its descendants: the peer's workers, PostgreSQL's backends.
+type process int
+
+const clockTick = 10 * time.Millisecond // the unit of /proc's CPU times
+
+func (p process) tree() ([]procfs.ProcStat, error) {
+	all, err := procfs.AllProcs()
+	if err != nil {
+		return nil, fmt.Errorf("the benchmark needs Linux's /proc: %w", err)
+	}
+	var tree []procfs.ProcStat
+	children := map[int][]procfs.ProcStat{}
+	for _, proc := range all {
+		if stat, err := proc.Stat(); err == nil { // else it has just ended
+			children[stat.PPID] = append(children[stat.PPID], stat)
+			if stat.PID == int(p) {
+				tree = append(tree, stat)
+			}
+		}
+	}
+	if tree == nil {
+		return nil, fmt.Errorf("process %d has ended", p)
+	}
+	for i := 0; i < len(tree); i++ {
+		tree = append(tree, children[tree[i].PID]...)
+	}
+	return tree, nil
+}
+
+// cpu returns the time used so far, by children that have ended too.
+func (p process) cpu() (time.Duration, error) {
+	tree, err := p.tree()
+	var ticks int
+	for _, stat := range tree {
+		ticks += int(stat.UTime+stat.STime) + stat.CUTime + stat.CSTime
+	}
+	return time.Duration(ticks) * clockTick, err
+}
+
+// memory returns the resident size now and at its highest, in MiB.
+func (p process) memory() (now, peak float64, err error) {
+	tree, err := p.tree()
+	for _, stat := range tree {
+		proc, err := procfs.NewProc(stat.PID)
+		if err != nil {
+			return 0, 0, err
+		}
+		status, err := proc.NewStatus()
+		if err != nil {
+			return 0, 0, err
+		}
+		now, peak = now+float64(status.VmRSS)/(1<<20), peak+float64(status.VmHWM)/(1<<20)
+	}
+	return now, peak, err
+}
+
+// ownCPU returns the time used by the benchmark, without the servers that it started.
+func ownCPU() (time.Duration, error) {
+	var usage syscall.Rusage
+	err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()), err
+}

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"net/http"
+	"os"
+	"path/filepath"
+)
+
+// saveProfiles writes a CPU profile of each route at full load. Profiling slows the server, so it records no figures.
+func saveProfiles(ctx context.Context, r *rig, _ *result) error {
+	s, err := r.serve(ctx, r.smallPlan(), nil)
+	if err != nil {
+		return err
+	}
+	tokens := r.tokens(s.world.memberIDs())
+	for i, route := range []route{s.graphQL(), s.legacy()} {
+		l := load{route: route, tokens: tokens, connections: fullLoad}
+		if _, err := r.warmUp(ctx, l); err != nil {
+			return err
+		}
+		path := filepath.Join(r.Out, []string{"graphql.pprof", "legacy.pprof"}[i])
+		seen, err := l.runDuring(ctx, func(ctx context.Context) error {
+			url := fmt.Sprintf("http://%s/debug/pprof/profile?seconds=%d", s.admin, 4*r.Seconds)
+			status, profile, err := fetch(ctx, http.MethodGet, url, "", "")
+			if err != nil {
+				return err
+			}
+			if status != http.StatusOK {
+				return fmt.Errorf("%s answered with status %d and %.500s", url, status, profile)
+			}
+			return os.WriteFile(path, profile, 0o600)
+		})
+		if err != nil {
+			return err
+		}
+		log.Printf("%s, at %.0f tabs a second: go tool pprof -top %s", route.name, seen.perSecond(), path)
+	}
+	return nil
+}

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+)
+
+const legacyPath = "/api/v2/home/following"
+
+var (
+	//go:embed tab.graphql
+	tabFields string
+
+	tabSelection = strings.Join(strings.Fields(tabFields), " ")
+	tabRequest   = operation("query Tab { followingTab " + tabSelection + " }")
+)
+
+func operation(query string) string {
+	body, _ := json.Marshal(map[string]string{"query": query}) // a string always encodes
+	return string(body)
+}
+
+// route is a way to ask a server for a member's tab.
+type route struct {
+	name   string
+	server *server
+	head   string // the HTTP request up to its token
+	tail   string // and after it
+}
+
+func (s *server) graphQL() route {
+	name := s.name
+	if s.admin != "" {
+		name += " GraphQL"
+	}
+	return route{
+		name: name, server: s,
+		head: "POST /graphql HTTP/1.1\r\nHost: " + s.addr + "\r\nAuthorization: Bearer ",
+		tail: fmt.Sprintf("\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", len(tabRequest), tabRequest),
+	}
+}
+
+func (s *server) legacy() route {
+	return route{
+		name: s.name + " legacy route", server: s,
+		head: "GET " + legacyPath + " HTTP/1.1\r\nHost: " + s.addr + "\r\nAuthorization: Bearer ", tail: "\r\n\r\n",
+	}
+}
+
+// checkTab refuses an answer that is not a member's whole tab. It only searches, to stay cheap under
+// load; users' text cannot mislead it, because the quotes in a JSON string are escaped.
+func checkTab(response *http.Response, body []byte) error {
+	switch degraded := response.Header.Get("X-Degraded-Sections"); {
+	case response.StatusCode != http.StatusOK, bytes.Contains(body, []byte(`"errors":`)):
+		return fmt.Errorf("got status %d and %.500s", response.StatusCode, body)
+	case degraded != "":
+		return fmt.Errorf("got a tab without %s", degraded)
+	case !bytes.Contains(body, []byte(`"isLoginRequired":false`)):
+		return fmt.Errorf("got no member's tab: %.500s", body)
+	}
+	return nil
+}
+
+// fetch sends one request outside of any load.
+func fetch(ctx context.Context, method, url, token, body string) (status int, answer []byte, err error) {
+	request, err := http.NewRequestWithContext(ctx, method, url, strings.NewReader(body))
+	if err != nil {
+		return 0, nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	if token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return 0, nil, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	answer, err = io.ReadAll(response.Body)
+	return response.StatusCode, answer, err
+}
+
+// ask sends a request, with no body to the legacy route, and returns its data.
+func ask[Data any](ctx context.Context, s *server, token, body string) (Data, error) {
+	method, path := http.MethodPost, "/graphql"
+	if body == "" {
+		method, path = http.MethodGet, legacyPath
+	}
+	var answer struct {
+		Data   Data
+		Errors []json.RawMessage
+	}
+	status, text, err := fetch(ctx, method, "http://"+s.addr+path, token, body)
+	if err == nil && (status != http.StatusOK || json.Unmarshal(text, &answer) != nil || answer.Errors != nil) {
+		err = fmt.Errorf("%s answered with status %d and %.500s", s.name, status, text)
+	}
+	return answer.Data, err
+}

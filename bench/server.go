@@ -1,0 +1,124 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// server is homefeed or the peer, running over a world.
+type server struct {
+	name        string
+	addr, admin string
+	process     process
+	world       *world
+}
+
+// startHomefeed runs homefeed with its default settings, except that the rate limit is off.
+// Settings in the benchmark's own environment pass through, for trying them out.
+func (r *rig) startHomefeed(ctx context.Context, w *world) (*server, error) {
+	if err := r.buildServer(ctx); err != nil {
+		return nil, err
+	}
+	addrs, err := freeAddresses(ctx, 2)
+	if err != nil {
+		return nil, err
+	}
+	s := &server{name: "homefeed", addr: addrs[0], admin: addrs[1], world: w}
+	return s, r.launch(ctx, s, "/readyz", []string{r.Server, "serve"},
+		"HOMEFEED_ADDR="+s.addr, "HOMEFEED_ADMIN_ADDR="+s.admin, "HOMEFEED_RATE_LIMIT=0", "REDIS_URL=", "KAFKA_BROKERS=")
+}
+
+func (r *rig) startPeer(ctx context.Context, w *world) (*server, error) {
+	sections, err := os.ReadFile(filepath.Join(r.peerDir(), "sections.sql"))
+	if err != nil {
+		return nil, err
+	}
+	if _, err := w.pool.Exec(ctx, string(sections)); err != nil {
+		return nil, fmt.Errorf("install the peer's functions: %w", err)
+	}
+	addrs, err := freeAddresses(ctx, 1)
+	if err != nil {
+		return nil, err
+	}
+	s := &server{name: "PostGraphile", addr: addrs[0], world: w}
+	_, port, _ := strings.Cut(s.addr, ":")
+	return s, r.launch(ctx, s, "/graphql", []string{r.Node, filepath.Join(r.peerDir(), "server.js")},
+		"PORT="+port, "NODE_ENV=production", "GRAPHILE_ENV=production")
+}
+
+// launch starts a server and waits until it answers at the path. Its log goes next to the results.
+func (r *rig) launch(ctx context.Context, s *server, path string, command []string, env ...string) error {
+	logPath := filepath.Join(r.Out, strings.ToLower(s.name)+"-"+s.world.name+".log")
+	logFile, err := os.Create(logPath)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = logFile.Close() }()
+
+	running, stop := context.WithCancel(ctx)
+	cmd := exec.CommandContext(running, command[0], command[1:]...)
+	cmd.Env = append(append(os.Environ(), env...), "DATABASE_URL="+s.world.url, "JWT_SECRET="+r.secret)
+	cmd.Stdout, cmd.Stderr = logFile, logFile
+	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, 30*time.Second
+	if err := cmd.Start(); err != nil {
+		stop()
+		return err
+	}
+	s.process = process(cmd.Process.Pid)
+	exited := make(chan struct{})
+	go func() { _ = cmd.Wait(); close(exited) }()
+	r.onStop(func() { stop(); <-exited })
+
+	return await(ctx, s.name+" to start", time.Minute, func() (bool, error) {
+		select {
+		case <-exited:
+			return false, fmt.Errorf("%s has exited: see %s", s.name, logPath)
+		default:
+			status, _, err := fetch(ctx, http.MethodGet, "http://"+s.addr+path, "", "")
+			return err == nil && status < http.StatusInternalServerError, nil
+		}
+	})
+}
+
+func freeAddresses(ctx context.Context, count int) ([]string, error) {
+	addrs := make([]string, count)
+	for i := range addrs {
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = listener.Close() }() // held to the end, so that the ports differ
+		addrs[i] = listener.Addr().String()
+	}
+	return addrs, nil
+}
+
+// await polls until done says so or fails.
+func await(ctx context.Context, what string, limit time.Duration, done func() (bool, error)) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("waited %s in vain for %s", limit, what))
+	defer cancel()
+	for {
+		if ok, err := done(); ok || err != nil {
+			return err
+		}
+		if err := pause(ctx, 20*time.Millisecond); err != nil {
+			return err
+		}
+	}
+}
+
+func pause(ctx context.Context, span time.Duration) error {
+	select {
+	case <-ctx.Done():
+	case <-time.After(span):
+	}
+	return context.Cause(ctx)
+}

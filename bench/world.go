@@ -1,0 +1,190 @@
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	_ "embed"
+	"fmt"
+	"io/fs"
+	"log"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/homefeed-bff/homefeed/internal/embedded"
+	"github.com/homefeed-bff/homefeed/internal/seed"
+	"github.com/homefeed-bff/homefeed/migrations"
+	"github.com/homefeed-bff/homefeed/storage/postgres"
+)
+
+// The people that the benchmark adds to a seeded world, with ids beyond the seed's.
+const (
+	collector     = 100_000_001 // follows 5,000 creators
+	star          = 100_000_002 // has 1,000,000 followers
+	newcomer      = 100_000_003 // has 100
+	followsEach   = 60
+	manyFollows   = 5000
+	starAudience  = 1_000_000
+	smallAudience = 100
+)
+
+var (
+	//go:embed collector.sql
+	collectorSQL string
+	//go:embed audience.sql
+	audienceSQL string
+)
+
+// plan says how to make a world: a seed, and then statements with named arguments.
+type plan struct {
+	name              string
+	members, creators int
+	extraSQL          string
+	extraArguments    pgx.NamedArgs
+}
+
+func (r *rig) plan(name string, members, creators int) plan {
+	return plan{name: name, members: members / r.Shrink, creators: max(creators/r.Shrink, 2*followsEach)}
+}
+
+func (r *rig) smallPlan() plan { return r.plan("small", 20_000, 1_000) }
+
+func (r *rig) largePlan() plan {
+	p := r.plan("large", 200_000, 10_000)
+	p.extraSQL, p.extraArguments = collectorSQL, pgx.NamedArgs{"collector": collector, "follows": manyFollows}
+	return p
+}
+
+func (r *rig) audiencePlan() plan {
+	p := r.plan("audience", 20_000, 1_000)
+	p.extraSQL, p.extraArguments = audienceSQL, pgx.NamedArgs{
+		"star": star, "newcomer": newcomer, "fans": starAudience/r.Shrink - p.members, "few": smallAudience,
+	}
+	return p
+}
+
+func seedWorlds(ctx context.Context, r *rig, _ *result) error {
+	for _, p := range []plan{r.smallPlan(), r.largePlan(), r.audiencePlan()} {
+		if _, err := r.openWorld(ctx, p, nil); err != nil {
+			return err
+		}
+		r.stopAll()
+	}
+	return nil
+}
+
+// world is a filled database. Each has a PostgreSQL of its own, so that none evicts another's pages.
+type world struct {
+	plan
+	url      string
+	pool     *pgxpool.Pool
+	postgres process
+}
+
+// memberIDs returns the ids of the seeded members who are not creators.
+func (w *world) memberIDs() []int64 {
+	ids := make([]int64, w.members)
+	for i := range ids {
+		ids[i] = int64(w.creators + 1 + i)
+	}
+	return ids
+}
+
+// openWorld starts PostgreSQL with the product's own tuning plus the parameters, and seeds it unless it has been.
+func (r *rig) openWorld(ctx context.Context, p plan, parameters map[string]string) (*world, error) {
+	server, err := embedded.Start(ctx, embedded.Config{Dir: filepath.Join(r.Data, p.name), Parameters: parameters, Progress: os.Stderr})
+	if err != nil {
+		return nil, err
+	}
+	r.onStop(server.Stop)
+	w := &world{plan: p, url: strings.Replace(server.URL(), "/postgres?", "/world?", 1)}
+	if err := r.fillIfStale(ctx, server.URL(), w); err != nil {
+		return nil, fmt.Errorf("make the %s world: %w", p.name, err)
+	}
+	if w.pool, err = pgxpool.New(ctx, w.url); err != nil {
+		return nil, err
+	}
+	r.onStop(w.pool.Close)
+
+	// Reading every table and index once brings them into the kernel's cache, so that no round waits for the disk.
+	if _, err := w.pool.Exec(ctx, `
+		create extension if not exists pg_prewarm;
+		select pg_prewarm(oid, 'read') from pg_class where relkind in ('r', 'i') and relnamespace::regnamespace::text in ('public', 'bff')`); err != nil {
+		return nil, fmt.Errorf("warm the %s world: %w", p.name, err)
+	}
+	var version string
+	err = w.pool.QueryRow(ctx, `select split_part(pg_read_file('postmaster.pid'), E'\n', 1)::int,
+		split_part(current_setting('server_version'), ' ', 1)`).Scan(&w.postgres, &version)
+	r.software["postgres"] = "PostgreSQL " + version
+	return w, err
+}
+
+// fillIfStale keeps what a world was made from in its database's comment, which is written last.
+func (r *rig) fillIfStale(ctx context.Context, adminURL string, w *world) error {
+	zone, err := time.LoadLocation("Asia/Seoul") // the server's default
+	if err != nil {
+		return err
+	}
+	admin, err := pgx.Connect(ctx, adminURL)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = admin.Close(ctx) }()
+	var kept string
+	if err := admin.QueryRow(ctx, `select coalesce(max(shobj_description(oid, 'pg_database')), '')
+		from pg_database where datname = 'world'`).Scan(&kept); err != nil {
+		return err
+	}
+	size := fmt.Sprintf("%d members, %d creators,", w.members, w.creators)
+	stamp := fmt.Sprintf("%s %s, schema %s", size, time.Now().In(zone).Format(time.DateOnly), schemaDigest())
+	if kept == stamp || r.AsIs && strings.HasPrefix(kept, size) {
+		return nil
+	}
+
+	log.Printf("seeding the %s world: %s", w.name, stamp)
+	for _, sql := range []string{`drop database if exists world`, `create database world`} {
+		if _, err := admin.Exec(ctx, sql); err != nil {
+			return err
+		}
+	}
+	if err := w.fill(ctx, zone); err != nil {
+		return err
+	}
+	_, err = admin.Exec(ctx, `comment on database world is '`+stamp+`'; checkpoint`)
+	return err
+}
+
+func (w *world) fill(ctx context.Context, zone *time.Location) error {
+	db, err := postgres.Open(ctx, w.url, nil)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if err := db.Migrate(ctx); err != nil {
+		return err
+	}
+	err = seed.Run(ctx, db, seed.Options{Members: w.members, Creators: w.creators, Follows: followsEach, Seed: 1, Zone: zone, Progress: os.Stderr})
+	if err != nil || w.extraSQL == "" {
+		return err
+	}
+	log.Println("adding the benchmark's own people")
+	if _, err := db.Pool().Exec(ctx, w.extraSQL, pgx.QueryExecModeSimpleProtocol, w.extraArguments); err != nil {
+		return err
+	}
+	_, err = db.Pool().Exec(ctx, `vacuum (analyze) member, creator_following, bff.inbox, bff.change_log`)
+	return err
+}
+
+func schemaDigest() string {
+	digest := sha256.New()
+	names, _ := fs.Glob(migrations.Files, "*.sql") // embedded files cannot fail
+	for _, name := range names {
+		text, _ := fs.ReadFile(migrations.Files, name)
+		digest.Write(text)
+	}
+	return fmt.Sprintf("%.6x", digest.Sum(nil))
+}
