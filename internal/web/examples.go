@@ -7,8 +7,11 @@ import (
 	"time"
 )
 
-const tokenHint = "# Put your token under Headers: {\"Authorization\": \"Bearer …\"}. `homefeed token` makes one.\n" +
-	"# The ids in these examples are those of `homefeed demo`.\n\n"
+const tokenHint = `# Make a token with "homefeed token", and put
+# {"Authorization": "Bearer …"} under Headers.
+# The ids below are those of "homefeed demo".
+
+`
 
 // example is a file in examples/, with whom it runs as.
 type example struct {

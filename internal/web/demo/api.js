@@ -4,7 +4,6 @@ import { clearError, logTraffic, showError } from "./report.js";
 /** Returns a client that calls as the persona, until the signal aborts. A persona without a token is anonymous. */
 export function connect(persona, signal) {
   async function query(document, variables) {
-    const started = performance.now();
     const response = await fetch("/graphql", {
       method: "POST",
       headers: {
@@ -16,10 +15,10 @@ export function connect(persona, signal) {
     }).catch((error) => {
       throw signal?.aborted ? error : new Error("The server cannot be reached. Is the demo still running?");
     });
-    const result = await response.json();
+    const body = await response.blob();
     const [, kind, name] = document.match(/(query|mutation) (\w+)/);
-    logTraffic(kind, name, `${Math.round(performance.now() - started)} ms`);
-    return dataOf(result);
+    logTraffic(kind, name, `${(body.size / 1000).toFixed(1)} kB`);
+    return dataOf(JSON.parse(await body.text()));
   }
 
   /** Runs a mutation of one field and returns its payload. A user error is thrown. */

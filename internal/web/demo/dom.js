@@ -48,4 +48,4 @@ export function picture(kind, url) {
 /** Makes the line that stands in for a list with nothing to show. */
 export const placeholder = (text) => h("p.placeholder", {}, text);
 
-const present = (children) => children.flat().filter((child) => child !== null && child !== false);
+const present = (children) => children.flat().filter((child) => (child ?? false) !== false);

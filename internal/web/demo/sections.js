@@ -33,11 +33,11 @@ function creatorItem({ nickname, profileImageUrl, isMuted }, isOnAir) {
   );
 }
 
-function liveItem({ id, title, startedAt, creator }) {
+function liveItem({ title, startedAt, creator }) {
   return h(
     "li.live",
     {},
-    picture("backdrop", `/pictures/live/${id}.png`),
+    picture("backdrop", `/pictures/live/${creator.id}.png`),
     h("span.tag.hot", {}, "LIVE"),
     h("b.clip", {}, title),
     h("small.clip", {}, `${creator.nickname} · ${ago(startedAt)}`),
