@@ -37,7 +37,7 @@ function liveItem({ title, startedAt, creator }) {
   return h(
     "li.live",
     {},
-    picture("backdrop", `/pictures/live/${creator.id}.png`),
+    picture("backdrop", `/pictures/backdrop/${creator.id}.png`),
     h("span.tag.hot", {}, "LIVE"),
     h("b.clip", {}, title),
     h("small.clip", {}, `${creator.nickname} · ${ago(startedAt)}`),
