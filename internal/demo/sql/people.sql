@@ -1,7 +1,7 @@
 -- Who lives in the demo. All of them are made up. Written once, so that visitors' changes last.
 
 insert into member (id, nickname, profile_image, role, is_auth, created_at)
-select id, nickname, 'profile/' || id || '.png', 'CREATOR', true, @now::timestamptz - interval '400 days'
+select id, nickname, 'profile/portrait' || id || '.jpg', 'CREATOR', true, @now::timestamptz - interval '400 days'
 from (values
     (1, '달빛 라디오'), (2, 'Juniper Lofi'), (3, '책 읽는 곰'), (4, 'Captain Noodle'),
     (5, '소소한 공방'), (6, 'Pixel Otter'), (7, '심야 괴담회'), (8, 'Maple & Moss')
