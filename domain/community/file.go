@@ -1,27 +1,24 @@
 package community
 
 import (
+	"cmp"
 	"encoding/json"
 	"path"
+	"strings"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 )
 
 // File is an attachment. Its JSON is that of the files column and of the legacy routes.
 type File struct {
-	URL          string  `json:"fileUrl"`
-	StoredName   *string `json:"storeFileName"`
-	OriginalName *string `json:"originalFilename"`
+	URL          string `json:"fileUrl"`
+	StoredName   string `json:"storeFileName"`
+	OriginalName string `json:"originalFilename"`
 }
 
 // Name is the best name that is known: the sender's, the stored one, or the end of the URL.
 func (f File) Name() string {
-	for _, name := range []*string{f.OriginalName, f.StoredName} {
-		if name != nil && !core.IsBlank(*name) {
-			return *name
-		}
-	}
-	return path.Base(f.URL)
+	return cmp.Or(strings.TrimSpace(f.OriginalName), strings.TrimSpace(f.StoredName), path.Base(f.URL))
 }
 
 // Files returns a message's attachments, never nil. Another system wrote them, so whatever
