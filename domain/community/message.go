@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/member"
 )
 
 // MessageList is a channel's undeleted top-level messages, newest first.
@@ -37,13 +38,8 @@ type MessageRequest struct {
 // NumberedPage is a page of MessageList as legacy clients count them, from 0.
 type NumberedPage struct {
 	Messages []*Message
-	Number   int32
-	Size     int
 	Total    int64 // messages in the channel
 }
-
-// Pages returns how many pages of this size the channel fills.
-func (p NumberedPage) Pages() int64 { return (p.Total + int64(p.Size) - 1) / int64(p.Size) }
 
 // Messages answers each request in turn.
 func (s *Service) Messages(ctx context.Context, requests []MessageRequest) ([]*core.Page[*Message], error) {
@@ -60,14 +56,22 @@ func (s *Service) Messages(ctx context.Context, requests []MessageRequest) ([]*c
 	return pages, nil
 }
 
-// NumberedMessages returns a page by its number. The size must be positive. Unlike a cursor page,
-// it costs more the longer the channel is. A channel that is not a text channel has only empty pages.
-func (s *Service) NumberedMessages(ctx context.Context, channel *Channel, number int32, size int) (page NumberedPage, err error) {
-	page = NumberedPage{Number: number, Size: size}
+// NumberedMessages returns a page by its number. Unlike a cursor page, it costs more the longer
+// the channel is. A channel that is not a text channel has only empty pages.
+func (s *Service) NumberedMessages(ctx context.Context, channel *Channel, number, size int) (page NumberedPage, err error) {
 	if channel.HasMessages() {
 		page.Messages, page.Total, err = s.store.MessagesAt(ctx, channel.ID, int64(number)*int64(size), size)
 	}
 	return page, err
+}
+
+// Author returns the profile that was found for a message's author. Replicated rows come in any
+// order, so there may be none yet: the message is then shown with an empty nickname.
+func (s *Service) Author(message *Message, found *member.Profile) *member.Profile {
+	if found == nil {
+		return (&member.Account{ID: message.AuthorID}).Profile(s.cdn)
+	}
+	return found
 }
 
 // Emojis returns the emojis, by id, of each message that has any.
