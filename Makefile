@@ -1,0 +1,79 @@
+.DEFAULT_GOAL := help
+.DELETE_ON_ERROR:
+.PHONY: help run build assets test test-race test-clients test-browser chaos bench generate lint check-generated dist check-dist clean
+
+PLAYGROUND := internal/web/playground/graphiql/graphiql.min.js
+PLATFORMS  ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+TAGS       := browser,chaos,clients,dist
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+run: build ## Start the demo, with its own database
+	@exec bin/homefeed demo
+
+build: assets ## Build bin/homefeed
+	go build -o bin/homefeed .
+
+# The playground works without its assets, so their absence stops nothing.
+assets:
+	@$(MAKE) -s $(PLAYGROUND) || echo "NOTE: GraphiQL was not bundled, which takes npm. The playground will load it from a CDN."
+
+$(PLAYGROUND): internal/web/build.js internal/web/node_modules/.package-lock.json
+	npm --prefix internal/web run --silent build
+
+%/node_modules/.package-lock.json: %/package-lock.json
+	npm --prefix $* ci --ignore-scripts --no-audit --no-fund
+
+test: ## Run every test that needs only Go; it starts its own database
+	go test ./...
+	@command -v redis-server >/dev/null || echo "NOTE: redis-server is not installed, so miniredis stood in for it."
+	@echo "Not run, because they need more than Go: make test-clients test-browser chaos"
+
+test-race: ## Run those tests under the race detector (needs a C compiler)
+	go test -race $(or $(PACKAGES),./...)
+
+test-clients: tests/clients/node_modules/.package-lock.json ## Test with real GraphQL and Kafka clients (needs npm and kcat)
+	go test -count=1 -tags clients $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build clients' internal tests)))
+
+test-browser: $(PLAYGROUND) tests/browser/node_modules/.package-lock.json ## Test both pages in a browser (needs npm and Chromium)
+	go test -count=1 -tags browser ./tests/browser
+
+chaos: ## Kill, freeze and overload real processes (needs redis-server)
+	go test -count=1 -tags chaos -v ./tests/chaos
+
+bench: ## Compare with PostGraphile and check the speed targets; BENCH=--help lists the options
+	go run ./bench $(BENCH)
+
+generate: ## Regenerate the GraphQL code and the tables in docs/configuration.md
+	go tool gqlgen generate
+	go test ./internal/cli -run TestTheManualListsEveryCommandAndSetting -update
+
+lint: bin/golangci-lint tools/node_modules/.package-lock.json ## Lint the Go and the JavaScript (needs npm)
+	go vet -tags $(TAGS) ./...
+	bin/golangci-lint run
+	tools/node_modules/.bin/eslint --config tools/eslint.config.js --max-warnings 0 .
+
+bin/golangci-lint: tools/go.mod tools/go.sum
+	go build -C tools -o ../$@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+
+check-generated: generate ## Fail if generated files or go.mod are out of date; run it with nothing uncommitted
+	go mod tidy -diff
+	go mod tidy -C tools -diff
+	@git status --porcelain | awk '{ print "out of date or uncommitted:", $$2 } END { exit NR > 0 }'
+
+dist: $(PLAYGROUND) ## Build archives for Linux and macOS in dist/ (needs npm)
+	rm -rf dist
+	@set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*}; arch=$${platform#*/}; name=homefeed-$$os-$$arch; echo dist/$$name.tar.gz; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -ldflags='-s -w' -o dist/$$name/homefeed .; \
+		cp -R $(wildcard README.md LICENSE) docs dist/$$name; \
+		tar -C dist -czf dist/$$name.tar.gz $$name; rm -r dist/$$name; \
+	done
+	cd dist && shasum -a 256 *.tar.gz > SHA256SUMS
+
+check-dist: dist ## Run the demo from this machine's archive, and from a go install of the last commit
+	go test -count=1 -tags dist ./tests/dist
+
+clean: ## Remove what was built
+	rm -rf bin dist $(dir $(PLAYGROUND))

@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/homefeed-bff/homefeed/internal/seed"
+)
+
+type seedCommand struct {
+	Members  int   `default:"20000" help:"How many members. They get the ids after the creators'."`
+	Creators int   `default:"1000" help:"How many creators. They get the ids from 1, the most popular first."`
+	Follows  int   `default:"60" help:"How many creators each member follows."`
+	Seed     int64 `default:"1" help:"The same number gives the same world."`
+
+	Database DatabaseSettings `embed:""`
+	Zone     ZoneSettings     `embed:""`
+}
+
+func (c *seedCommand) Run(ctx context.Context, console console) error {
+	zone, err := c.Zone.load()
+	if err != nil {
+		return err
+	}
+	db, err := c.Database.share(ctx, console.Err)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	return seed.Run(ctx, db.DB, seed.Options{
+		Members: c.Members, Creators: c.Creators, Follows: c.Follows, Seed: c.Seed, Zone: zone, Progress: console.Out,
+	})
+}
