@@ -3,6 +3,7 @@ package httpserver
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"regexp"
 	"strings"
 	"time"
@@ -53,4 +54,15 @@ func withCORS(list []string, next http.Handler) (http.Handler, error) {
 		ExposedHeaders: []string{"ETag", "Retry-After", "WWW-Authenticate", "X-Degraded-Sections", requestIDHeader},
 		MaxAge:         int(preflightMaxAge.Seconds()),
 	}).Handler(next), nil
+}
+
+func loopbackOnly(next http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		host := (&url.URL{Host: r.Host}).Hostname()
+		if !strings.EqualFold(host, "localhost") && !parseAddr(host).IsLoopback() {
+			http.Error(w, "the demo answers only to localhost, 127.0.0.1 and [::1]", http.StatusForbidden)
+			return
+		}
+		next.ServeHTTP(w, r)
+	}
 }

@@ -97,6 +97,9 @@ func New(settings Settings, options Options) (*Server, error) {
 	if s.handler, err = withCORS(settings.CORSOrigins, mux); err != nil {
 		return nil, err
 	}
+	if settings.LoopbackOnly {
+		s.handler = loopbackOnly(s.handler)
+	}
 	options.Observer.Watch(s.load)
 	return s, nil
 }

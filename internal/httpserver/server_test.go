@@ -89,6 +89,16 @@ func TestAStrangersWordAboutARequestIsIgnored(t *testing.T) {
 	}
 }
 
+func TestLoopbackOnlyRefusesOtherHostNames(t *testing.T) {
+	f := start(t, func(s *httpserver.Settings, _ *httpserver.Options) { s.LoopbackOnly = true })
+	for host, status := range map[string]int{
+		"localhost": 200, "LocalHost:8080": 200, "127.0.0.1:8080": 200, "[::1]": 200, "[::1]:8080": 200,
+		"example.com": 403, "localhost.example.com": 403, "127.0.0.1.example.com:8080": 403, "192.0.2.1": 403, "": 403,
+	} {
+		f.dial("GET /healthz HTTP/1.1\r\nHost: "+host+"\r\n\r\n").answer().want(t, status, "")
+	}
+}
+
 func TestAnUnusableSettingIsNamed(t *testing.T) {
 	for name, change := range map[string]func(*httpserver.Settings){
 		"HOMEFEED_MAX_IN_FLIGHT":   func(s *httpserver.Settings) { s.MaxInFlight = 0 },

@@ -24,6 +24,10 @@ type Settings struct {
 	IdleTimeout     time.Duration `name:"idle-timeout" env:"HOMEFEED_IDLE_TIMEOUT" default:"75s" help:"How long an idle connection is kept. Keep it above the load balancer's."`
 	ShutdownDelay   time.Duration `name:"shutdown-delay" env:"HOMEFEED_SHUTDOWN_DELAY" default:"0s" help:"How long to keep accepting after SIGTERM while /readyz fails, so that a load balancer notices."`
 	ShutdownTimeout time.Duration `name:"shutdown-timeout" env:"HOMEFEED_SHUTDOWN_TIMEOUT" default:"20s" help:"How long requests and streams then get to finish."`
+
+	// LoopbackOnly refuses every Host but a loopback one, so that a web page cannot reach
+	// the server through a name of its own that resolves to 127.0.0.1. The demo sets it.
+	LoopbackOnly bool `kong:"-"`
 }
 
 // check refuses the values with which nothing could be served.
