@@ -212,7 +212,7 @@ func (c conn) answer() answer { return read(http.ReadResponse(c.in, nil)) }
 // openStream returns the body of /events, once its header has come.
 func (f *fixture) openStream() *bufio.Reader {
 	f.t.Helper()
-	response, err := http.ReadResponse(f.dial(rawGet("/events")).in, nil) //nolint:bodyclose // dial closes the connection
+	response, err := http.ReadResponse(f.dial(rawGet("/events")).in, nil)
 	must(f.t, err)
 	if response.StatusCode != http.StatusOK || response.Header.Get("Content-Encoding") != "" {
 		f.t.Fatalf("the stream began with %d %v", response.StatusCode, response.Header)

@@ -2,6 +2,7 @@ package httpserver
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -46,7 +47,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	s.draining.Store(true)
 	time.Sleep(s.settings.ShutdownDelay)
 	_ = listener.Close() // only to end Accept
-	<-stopped
+	if err := <-stopped; !errors.Is(err, net.ErrClosed) {
+		s.options.Logger.WarnContext(ctx, "stopped accepting connections early", "error", err)
+	}
 	return s.drain(server)
 }
 

@@ -62,7 +62,7 @@ func TestShutdownTellsStreamsToCloseAndWaitsForSockets(t *testing.T) {
 		}))
 	})
 	events := f.openStream()
-	socket, _, err := websocket.Dial(t.Context(), "ws://"+f.addr+"/socket", nil) //nolint:bodyclose // the socket owns it
+	socket, _, err := websocket.Dial(t.Context(), "ws://"+f.addr+"/socket", nil)
 	must(t, err)
 
 	f.shutDown()
