@@ -48,14 +48,14 @@ type Source struct {
 
 // Item is what all who received a piece of news see of it.
 type Item struct {
-	ID           string // the source key
-	Type         Type
-	Body         string
-	ThumbnailURL *string
-	TargetID     int64
-	OccurredAt   time.Time
-	VisibleFrom  time.Time
-	Rank         *int
+	ID                string // the source key
+	Type              Type
+	Body              string
+	ThumbnailImageURL *string
+	TargetID          int64
+	OccurredAt        time.Time
+	VisibleFrom       time.Time
+	Rank              *int
 
 	title   string
 	isAdult bool
@@ -70,7 +70,7 @@ func newItem(source Source, cdn core.CDN) *Item {
 		body = strconv.Itoa(*source.Rank) + "위"
 	}
 	return &Item{
-		ID: source.SourceKey, Type: source.Type, Body: body, ThumbnailURL: cdn.ThumbnailURL(source.ImagePath),
+		ID: source.SourceKey, Type: source.Type, Body: body, ThumbnailImageURL: cdn.ThumbnailURL(source.ImagePath),
 		TargetID: source.TargetID, OccurredAt: source.OccurredAt, VisibleFrom: source.VisibleFrom, Rank: source.Rank,
 		title: source.Title, isAdult: source.IsAdult,
 	}
@@ -93,8 +93,8 @@ func (i *Item) size() int {
 		return 0
 	}
 	size := int(unsafe.Sizeof(*i)) + len(i.ID) + len(i.title) + len(i.Body)
-	if i.ThumbnailURL != nil {
-		size += len(*i.ThumbnailURL)
+	if i.ThumbnailImageURL != nil {
+		size += len(*i.ThumbnailImageURL)
 	}
 	return size
 }

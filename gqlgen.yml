@@ -1,0 +1,35 @@
+schema:
+  - graph/*.graphqls
+
+exec:
+  filename: graph/exec.gen.go
+  package: graph
+
+model:
+  filename: graph/model/models.gen.go
+  package: model
+
+# A GraphQL type is bound to the type of the same name in graph/model, usually an alias of a domain type.
+# A field that the Go type lacks needs a resolver. Those are written by hand, in resolvers/.
+autobind:
+  - github.com/homefeed-bff/homefeed/graph/model
+
+models:
+  ID:
+    model:
+      - github.com/homefeed-bff/homefeed/graph/model.ID
+      - github.com/99designs/gqlgen/graphql.ID
+  Int:
+    model:
+      - github.com/homefeed-bff/homefeed/graph/model.Int
+      - github.com/99designs/gqlgen/graphql.Int64
+  DateTime:
+    model: github.com/homefeed-bff/homefeed/graph/model.DateTime
+
+nullable_input_omittable: true
+omit_complexity: true
+omit_getters: true
+omit_root_models: true
+omit_gqlgen_version_in_file_notice: true
+skip_mod_tidy: true
+skip_validation: true

@@ -1,0 +1,147 @@
+// Package loaders reads what one response needs, each thing once. GraphQL, its subscriptions
+// and the legacy routes all read through it.
+package loaders
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/chat"
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/creator"
+	"github.com/homefeed-bff/homefeed/domain/member"
+	"github.com/homefeed-bff/homefeed/domain/news"
+)
+
+// Services is what loaders read from. All responses share it.
+type Services struct {
+	Members  *member.Service
+	Catalog  *creator.Catalog
+	Chats    *chat.Service
+	Inbox    *news.Inbox
+	Clock    core.Clock
+	Zone     *time.Location
+	Deadline time.Duration // for reading the member, and again for the sections
+	Observer SectionObserver
+}
+
+// Loaders serves one response to one caller, at one reading of the clock.
+//
+// Loads run on the response's context and not on that of the field that asked first, whose
+// cancellation a dataloader would otherwise cache for every other field.
+type Loaders struct {
+	services *Services
+	ctx      context.Context //nolint:containedctx // see above
+	caller   core.Caller
+	now      *core.Moment
+	// The sections share one deadline, counted from when the first of them starts.
+	sectionDeadline func() time.Time
+
+	viewer own[*member.Viewer]
+	circle own[*creator.Circle]
+	unread own[int]
+
+	tabOnce sync.Once
+	tab     *tab
+}
+
+// New returns the loaders for a response to the context's caller.
+func (s *Services) New(ctx context.Context) *Loaders {
+	return &Loaders{
+		services: s, ctx: ctx, caller: core.CallerFrom(ctx), now: s.Clock.Moment(),
+		sectionDeadline: sync.OnceValue(func() time.Time { return time.Now().Add(s.Deadline) }),
+	}
+}
+
+type (
+	scopeKey struct{}
+	scope    struct{ current *Loaders }
+)
+
+// Scope returns a context that carries new loaders.
+func (s *Services) Scope(ctx context.Context) context.Context {
+	return context.WithValue(ctx, scopeKey{}, &scope{current: s.New(ctx)})
+}
+
+// From returns the loaders that Scope put in the context.
+func From(ctx context.Context) *Loaders { return scopeOf(ctx).current }
+
+// Reset forgets what was loaded, so that what follows a mutation sees it. Mutations run one at a time.
+func Reset(ctx context.Context) {
+	s := scopeOf(ctx)
+	s.current = s.current.services.New(s.current.ctx)
+}
+
+func scopeOf(ctx context.Context) *scope {
+	s, _ := ctx.Value(scopeKey{}).(*scope)
+	return s
+}
+
+// Viewer returns the caller's side, or nil for anyone but an active member. Its only error is an outage.
+func (l *Loaders) Viewer() (*member.Viewer, error) {
+	if l.caller.Kind != core.Member {
+		return nil, nil //nolint:nilnil // nil is the anonymous viewer
+	}
+	return l.viewer.load(l, time.Now().Add(l.services.Deadline), func(ctx context.Context) (*member.Viewer, error) {
+		return l.services.Members.Viewer(ctx, l.caller, l.now)
+	})
+}
+
+// Member returns the viewer, and refuses any other caller.
+func (l *Loaders) Member() (*member.Viewer, error) {
+	if l.caller.Kind == core.Service {
+		return nil, core.NewError(core.Forbidden, "this is for members, and a service token is none")
+	}
+	viewer, err := l.Viewer()
+	if err == nil && viewer == nil {
+		return nil, core.NewError(core.Unauthenticated, "log in as an active member first")
+	}
+	return viewer, err
+}
+
+// Circle returns the visible creators of the caller, who must be a member.
+func (l *Loaders) Circle() (*creator.Circle, error) {
+	viewer, err := l.Member()
+	if err != nil {
+		return nil, err
+	}
+	return l.circle.load(l, l.sectionDeadline(), func(ctx context.Context) (*creator.Circle, error) {
+		return l.services.Catalog.Circle(ctx, viewer)
+	})
+}
+
+// Profiles prepares a batch of members' profiles. One who does not exist is nil.
+func (l *Loaders) Profiles(ids []int64) *Batch[*member.Profile] {
+	return NewBatch(l, ids, l.services.Members.Profiles)
+}
+
+// Creators prepares a batch of creators as the caller, who may be anonymous, sees them.
+// One who is not an active creator, or is blocked either way, is nil.
+func (l *Loaders) Creators(ids []int64) *Batch[*member.Creator] {
+	return NewBatch(l, ids, func(ctx context.Context, ids []int64) (map[int64]*member.Creator, error) {
+		viewer, err := l.Viewer()
+		if err != nil {
+			return nil, err
+		}
+		profiles, err := l.services.Members.CreatorProfiles(ctx, ids)
+		creators := make(map[int64]*member.Creator, len(profiles))
+		for id, profile := range profiles {
+			if !viewer.Blocks(id) {
+				creators[id] = viewer.Creator(profile)
+			}
+		}
+		return creators, err
+	})
+}
+
+// UnreadNewsCount counts the unread news of the caller, who must be a member.
+func (l *Loaders) UnreadNewsCount() (int, error) {
+	circle, err := l.Circle()
+	if err != nil {
+		return 0, err
+	}
+	return l.unread.load(l, l.sectionDeadline(), func(ctx context.Context) (int, error) {
+		return l.services.Inbox.UnreadCount(ctx, circle)
+	})
+}

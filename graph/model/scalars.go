@@ -1,0 +1,65 @@
+// Package model binds the schema's types to Go types: aliases of domain types where they fit,
+// and generated structs for payloads and updates.
+package model
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+)
+
+// MarshalID writes a numeric id as a JSON string.
+func MarshalID(id int64) graphql.Marshaler {
+	return graphql.WriterFunc(func(w io.Writer) {
+		_, _ = w.Write(append(strconv.AppendInt(append(make([]byte, 0, 22), '"'), id, 10), '"'))
+	})
+}
+
+// UnmarshalID reads an id given as a string or a number. One that is not a whole number names nothing.
+func UnmarshalID(value any) (int64, error) {
+	switch value.(type) {
+	case string, json.Number, int, int64:
+		return core.ParseID(fmt.Sprint(value)), nil
+	}
+	return 0, core.NewError(core.BadUserInput, "an ID must be a string or a whole number")
+}
+
+// MarshalInt writes an Int.
+func MarshalInt(n int) graphql.Marshaler { return graphql.MarshalInt(n) }
+
+// UnmarshalInt reads an Int, which GraphQL limits to 32 bits.
+func UnmarshalInt(value any) (int, error) {
+	n, err := graphql.UnmarshalInt64(value)
+	if err != nil || n < math.MinInt32 || n > math.MaxInt32 {
+		return 0, core.NewError(core.BadUserInput, "an Int must be a whole number that fits 32 bits")
+	}
+	return int(n), nil
+}
+
+// MarshalDateTime writes a time in UTC and whole seconds.
+func MarshalDateTime(t time.Time) graphql.Marshaler {
+	return graphql.WriterFunc(func(w io.Writer) {
+		_, _ = w.Write(append(t.UTC().AppendFormat(append(make([]byte, 0, 22), '"'), time.RFC3339), '"'))
+	})
+}
+
+// UnmarshalDateTime reads an RFC 3339 time, to the microsecond.
+func UnmarshalDateTime(value any) (time.Time, error) {
+	text, _ := value.(string)
+	text = strings.Replace(strings.ToUpper(text), " ", "T", 1) // RFC 3339 allows lower case, and a space for the T
+	if t, err := time.Parse(time.RFC3339, text); err == nil {
+		return t.UTC().Truncate(time.Microsecond), nil
+	}
+	if _, err := time.Parse(time.RFC3339, text+"Z"); err == nil {
+		return time.Time{}, core.NewError(core.BadUserInput, "the DateTime has no offset: end it with Z or one like +09:00")
+	}
+	return time.Time{}, core.NewError(core.BadUserInput, "a DateTime must be an RFC 3339 string, like 2026-06-25T18:30:00+09:00")
+}

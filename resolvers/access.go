@@ -1,0 +1,59 @@
+package resolvers
+
+import (
+	"context"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/member"
+	"github.com/homefeed-bff/homefeed/graph/loaders"
+	"github.com/homefeed-bff/homefeed/graph/model"
+)
+
+const mutationDeadline = 5 * time.Second
+
+type actorKey struct{}
+
+// requireCaller implements @caller, which every mutation carries. It checks the caller, and starts the
+// mutation with a deadline and with empty loaders, so that its payload reads what it wrote.
+func requireCaller(ctx context.Context, _ any, next graphql.Resolver, kind model.CallerKind) (any, error) {
+	viewer, err := authorize(ctx, kind)
+	if err != nil {
+		return nil, err
+	}
+	loaders.Reset(ctx)
+	mutation, cancel := context.WithTimeout(context.WithValue(ctx, actorKey{}, viewer), mutationDeadline)
+	context.AfterFunc(ctx, cancel) // not on return: the payload's fields run on this context
+	return next(mutation)
+}
+
+func authorize(ctx context.Context, kind model.CallerKind) (viewer *member.Viewer, err error) {
+	if kind == model.CallerKindService && core.CallerFrom(ctx).Kind == core.Service {
+		return viewer, nil
+	}
+	switch viewer, err = loaders.From(ctx).Member(); {
+	case err != nil:
+		return nil, err
+	case kind == model.CallerKindService:
+		return nil, core.NewError(core.Forbidden, "this needs a service token")
+	case kind == model.CallerKindCreator && !viewer.IsCreator():
+		return nil, core.NewError(core.Forbidden, "only a creator can do this")
+	}
+	return viewer, nil
+}
+
+// actor returns the member who runs the mutation, as they were before it.
+func actor(ctx context.Context) *member.Viewer {
+	viewer, _ := ctx.Value(actorKey{}).(*member.Viewer)
+	return viewer
+}
+
+// refuseInMirror implements @writesSource.
+func (r *Resolver) refuseInMirror(ctx context.Context, _ any, next graphql.Resolver) (any, error) {
+	if r.Mirror {
+		return nil, core.NewError(core.Forbidden, "this server is a mirror: make the change in the backend that owns the data")
+	}
+	return next(ctx)
+}

@@ -1,0 +1,56 @@
+package resolvers
+
+import (
+	"context"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"github.com/homefeed-bff/homefeed/domain/chat"
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/following"
+	"github.com/homefeed-bff/homefeed/domain/member"
+	"github.com/homefeed-bff/homefeed/graph/loaders"
+	"github.com/homefeed-bff/homefeed/graph/model"
+)
+
+func (queryResolver) FollowingTab(ctx context.Context) (following.Tab, error) {
+	return loaders.From(ctx).Tab()
+}
+
+func (r subscriptionResolver) FollowingTabChanged(ctx context.Context) (<-chan *following.Change, error) {
+	viewer, err := loaders.From(ctx).Member()
+	if err != nil {
+		return nil, err
+	}
+	stream, err := r.Watcher.Open(viewer.ID)
+	if err != nil {
+		return nil, err
+	}
+	changes := make(chan *following.Change)
+	go func() {
+		defer close(changes)
+		openTab := func(ctx context.Context) (following.Tab, error) { return r.New(ctx).Tab() }
+		if err := stream.Run(ctx, openTab, changes); err != nil {
+			graphql.AddError(ctx, err) // the transport reports it when the channel closes
+		}
+	}()
+	return changes, nil
+}
+
+func (r viewerResolver) Chats(ctx context.Context, viewer *member.Viewer, first int, after *string, only *chat.Type) (*model.ChatRoomConnection, error) {
+	return paged(ctx, r.Resolver, chat.List, first, after, func(ctx context.Context, page core.PageRequest) (*model.ChatRoomConnection, error) {
+		return r.Services.Chats.Page(ctx, viewer.ID, only, page)
+	})
+}
+
+func (r viewerResolver) CalendarURL(ctx context.Context, viewer *member.Viewer) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, r.Deadline)
+	defer cancel()
+	secret, err := r.Calendars.Secret(ctx, viewer.ID)
+	return r.Resolver.CalendarURL(ctx, secret), err
+}
+
+func (r mutationResolver) CalendarURLReset(ctx context.Context) (*model.CalendarURLResetPayload, error) {
+	viewer, err := viewerAfter(ctx, r.Calendars.Reset(ctx, actor(ctx).ID))
+	return &model.CalendarURLResetPayload{Viewer: viewer, UserErrors: userErrors(err)}, fatal(err)
+}

@@ -1,0 +1,84 @@
+package resolvers
+
+import (
+	"context"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/following"
+	"github.com/homefeed-bff/homefeed/domain/member"
+	"github.com/homefeed-bff/homefeed/graph/loaders"
+	"github.com/homefeed-bff/homefeed/graph/model"
+)
+
+func (queryResolver) Viewer(ctx context.Context) (*member.Viewer, error) {
+	return loaders.From(ctx).Viewer()
+}
+
+func (viewerResolver) Following(ctx context.Context, _ *member.Viewer, first int, after *string) (*model.CreatorConnection, error) {
+	request, err := following.List.Request(first, after)
+	if err != nil {
+		return nil, err
+	}
+	circle, err := loaders.From(ctx).Circle()
+	if err != nil {
+		return nil, err
+	}
+	return following.CreatorPage(circle, request), nil
+}
+
+func (r viewerResolver) BlockedMembers(ctx context.Context, viewer *member.Viewer, first int, after *string) (*model.MemberConnection, error) {
+	return paged(ctx, r.Resolver, member.BlockedList, first, after, func(ctx context.Context, page core.PageRequest) (*model.MemberConnection, error) {
+		return r.Members.Blocked(ctx, viewer, page)
+	})
+}
+
+func (r viewerResolver) MutedCreators(ctx context.Context, viewer *member.Viewer, first int, after *string) (*model.CreatorConnection, error) {
+	return paged(ctx, r.Resolver, member.MutedList, first, after, func(ctx context.Context, page core.PageRequest) (*model.CreatorConnection, error) {
+		return r.Members.Muted(ctx, viewer, page)
+	})
+}
+
+func (r mutationResolver) CreatorFollow(ctx context.Context, creatorID int64) (*model.CreatorFollowPayload, error) {
+	creator, err := creatorAfter(ctx, creatorID, r.Members.Follow(ctx, actor(ctx), creatorID))
+	return &model.CreatorFollowPayload{Creator: creator, UserErrors: userErrors(err)}, fatal(err)
+}
+
+func (r mutationResolver) CreatorUnfollow(ctx context.Context, creatorID int64) (*model.CreatorUnfollowPayload, error) {
+	creator, err := creatorAfter(ctx, creatorID, r.Members.Unfollow(ctx, actor(ctx), creatorID))
+	return &model.CreatorUnfollowPayload{Creator: creator, UserErrors: userErrors(err)}, fatal(err)
+}
+
+func (r mutationResolver) CreatorMute(ctx context.Context, creatorID int64, until *time.Time) (*model.CreatorMutePayload, error) {
+	creator, err := creatorAfter(ctx, creatorID, r.Members.Mute(ctx, actor(ctx), creatorID, until))
+	return &model.CreatorMutePayload{Creator: creator, UserErrors: userErrors(err)}, fatal(err)
+}
+
+func (r mutationResolver) CreatorUnmute(ctx context.Context, creatorID int64) (*model.CreatorUnmutePayload, error) {
+	creator, err := creatorAfter(ctx, creatorID, r.Members.Unmute(ctx, actor(ctx), creatorID))
+	return &model.CreatorUnmutePayload{Creator: creator, UserErrors: userErrors(err)}, fatal(err)
+}
+
+func (r mutationResolver) MemberBlock(ctx context.Context, memberID int64) (*model.MemberBlockPayload, error) {
+	viewer, err := viewerAfter(ctx, r.Members.Block(ctx, actor(ctx), memberID))
+	return &model.MemberBlockPayload{Viewer: viewer, UserErrors: userErrors(err)}, fatal(err)
+}
+
+func (r mutationResolver) MemberUnblock(ctx context.Context, memberID int64) (*model.MemberUnblockPayload, error) {
+	viewer, err := viewerAfter(ctx, r.Members.Unblock(ctx, actor(ctx), memberID))
+	return &model.MemberUnblockPayload{Viewer: viewer, UserErrors: userErrors(err)}, fatal(err)
+}
+
+func (r mutationResolver) ContentPreferenceUpdate(ctx context.Context, adultContentVisible bool) (*model.ContentPreferenceUpdatePayload, error) {
+	viewer, err := viewerAfter(ctx, r.Members.SetAdultContentVisible(ctx, actor(ctx).ID, adultContentVisible))
+	return &model.ContentPreferenceUpdatePayload{Viewer: viewer, UserErrors: userErrors(err)}, fatal(err)
+}
+
+func (r mutationResolver) MemberUpsert(ctx context.Context, id int64, input model.MemberInput) (*model.MemberUpsertPayload, error) {
+	account, err := r.Members.Upsert(ctx, id, member.AccountPatch{
+		Nickname: input.Nickname, ProfileImagePath: patch(input.ProfileImagePath),
+		Role: patch(input.Role), Gender: patch(input.Gender), CountryCode: patch(input.CountryCode),
+		IsIdentityVerified: patch(input.IsIdentityVerified), IsActive: patch(input.IsActive),
+	})
+	return &model.MemberUpsertPayload{Member: account, UserErrors: userErrors(err)}, fatal(err)
+}

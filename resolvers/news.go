@@ -1,0 +1,56 @@
+package resolvers
+
+import (
+	"context"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/member"
+	"github.com/homefeed-bff/homefeed/domain/news"
+	"github.com/homefeed-bff/homefeed/graph/loaders"
+	"github.com/homefeed-bff/homefeed/graph/model"
+)
+
+func (r viewerResolver) News(ctx context.Context, _ *member.Viewer, first int, after *string, types []news.Type) (*model.NewsConnection, error) {
+	return paged(ctx, r.Resolver, news.List, first, after, func(ctx context.Context, page core.PageRequest) (*model.NewsConnection, error) {
+		circle, err := loaders.From(ctx).Circle()
+		if err != nil {
+			return nil, err
+		}
+		return r.Inbox.Page(ctx, circle, types, page)
+	})
+}
+
+func (viewerResolver) UnreadNewsCount(ctx context.Context, _ *member.Viewer) (int, error) {
+	return loaders.From(ctx).UnreadNewsCount()
+}
+
+func (r mutationResolver) NewsMarkSeen(ctx context.Context, newsID string) (*model.NewsMarkSeenPayload, error) {
+	circle, err := r.Catalog.Circle(ctx, actor(ctx))
+	if err != nil {
+		return nil, err
+	}
+	viewer, err := viewerAfter(ctx, r.Inbox.MarkSeen(ctx, circle, newsID))
+	return &model.NewsMarkSeenPayload{Viewer: viewer, UserErrors: userErrors(err)}, fatal(err)
+}
+
+func (r mutationResolver) PostAnnounce(ctx context.Context, id int64) (*model.PostAnnouncePayload, error) {
+	err := r.Publisher.AnnouncePost(ctx, id)
+	return &model.PostAnnouncePayload{NewsID: announced(news.CommunityPost, id, err), UserErrors: userErrors(err)}, fatal(err)
+}
+
+func (r mutationResolver) AudioAnnounce(ctx context.Context, id int64) (*model.AudioAnnouncePayload, error) {
+	err := r.Publisher.AnnounceAudio(ctx, id)
+	return &model.AudioAnnouncePayload{NewsID: announced(news.AudioContent, id, err), UserErrors: userErrors(err)}, fatal(err)
+}
+
+func announced(kind news.Type, id int64, err error) *string {
+	if err != nil {
+		return nil
+	}
+	return new(kind.Key(id))
+}
+
+func (r mutationResolver) CreatorRankingPublish(ctx context.Context, input news.Ranking) (*model.CreatorRankingPublishPayload, error) {
+	skipped, err := r.Publisher.PublishRanking(ctx, input)
+	return &model.CreatorRankingPublishPayload{SkippedCreatorIds: skipped, UserErrors: userErrors(err)}, fatal(err)
+}

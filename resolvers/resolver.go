@@ -1,0 +1,60 @@
+// Package resolvers answers GraphQL fields. A resolver decodes, calls a loader or a service, and returns.
+package resolvers
+
+import (
+	"context"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"github.com/homefeed-bff/homefeed/domain/calendar"
+	"github.com/homefeed-bff/homefeed/domain/community"
+	"github.com/homefeed-bff/homefeed/domain/creator"
+	"github.com/homefeed-bff/homefeed/domain/following"
+	"github.com/homefeed-bff/homefeed/domain/news"
+	"github.com/homefeed-bff/homefeed/domain/recommendation"
+	"github.com/homefeed-bff/homefeed/graph"
+	"github.com/homefeed-bff/homefeed/graph/loaders"
+)
+
+// Resolver holds the services behind the schema.
+type Resolver struct {
+	*loaders.Services
+	Studio          *creator.Studio
+	Publisher       *news.Publisher
+	Watcher         *following.Watcher
+	Calendars       *calendar.Service
+	Recommendations *recommendation.Service
+	Community       *community.Service
+
+	// CalendarURL returns the address that a secret opens, for the request in the context.
+	CalendarURL func(ctx context.Context, secret string) string
+	// Mirror is set when another backend owns the source tables.
+	Mirror bool
+}
+
+// Schema returns the executable schema. Each operation must run in a context from Services.Scope.
+func (r *Resolver) Schema() graphql.ExecutableSchema {
+	return graph.NewExecutableSchema(graph.Config{
+		Resolvers:  r,
+		Directives: graph.DirectiveRoot{Caller: requireCaller, WritesSource: r.refuseInMirror},
+	})
+}
+
+type (
+	queryResolver        struct{ *Resolver }
+	mutationResolver     struct{ *Resolver }
+	subscriptionResolver struct{ *Resolver }
+	viewerResolver       struct{ *Resolver }
+)
+
+// Query implements graph.ResolverRoot.
+func (r *Resolver) Query() graph.QueryResolver { return queryResolver{r} }
+
+// Mutation implements graph.ResolverRoot.
+func (r *Resolver) Mutation() graph.MutationResolver { return mutationResolver{r} }
+
+// Subscription implements graph.ResolverRoot.
+func (r *Resolver) Subscription() graph.SubscriptionResolver { return subscriptionResolver{r} }
+
+// Viewer implements graph.ResolverRoot.
+func (r *Resolver) Viewer() graph.ViewerResolver { return viewerResolver{r} }

@@ -1,0 +1,78 @@
+package resolvers
+
+import (
+	"context"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/creator"
+	"github.com/homefeed-bff/homefeed/domain/member"
+	"github.com/homefeed-bff/homefeed/graph/model"
+)
+
+func (r viewerResolver) Posts(ctx context.Context, viewer *member.Viewer, first int, after *string) (*model.PostConnection, error) {
+	return paged(ctx, r.Resolver, creator.PostList, first, after, func(ctx context.Context, page core.PageRequest) (*model.PostConnection, error) {
+		return r.Studio.Posts(ctx, viewer.ID, page)
+	})
+}
+
+func (r viewerResolver) Audios(ctx context.Context, viewer *member.Viewer, first int, after *string) (*model.AudioConnection, error) {
+	return paged(ctx, r.Resolver, creator.AudioList, first, after, func(ctx context.Context, page core.PageRequest) (*model.AudioConnection, error) {
+		return r.Studio.Audios(ctx, viewer.ID, page)
+	})
+}
+
+func (r viewerResolver) LiveRooms(ctx context.Context, viewer *member.Viewer, first int, after *string) (*model.LiveRoomConnection, error) {
+	return paged(ctx, r.Resolver, creator.LiveList, first, after, func(ctx context.Context, page core.PageRequest) (*model.LiveRoomConnection, error) {
+		return r.Studio.Lives(ctx, viewer.ID, page)
+	})
+}
+
+func (r mutationResolver) PostCreate(ctx context.Context, input creator.PostDraft) (*model.PostCreatePayload, error) {
+	post, err := r.Publisher.CreatePost(ctx, actor(ctx).ID, input)
+	return &model.PostCreatePayload{Post: post, UserErrors: userErrors(err)}, fatal(err)
+}
+
+func (r mutationResolver) PostUpdate(ctx context.Context, id int64, input model.PostUpdateInput) (*model.PostUpdatePayload, error) {
+	post, err := r.Studio.UpdatePost(ctx, actor(ctx).ID, id, creator.PostPatch{
+		Text: patch(input.Text), ImagePath: patch(input.ImagePath), IsAdult: patch(input.IsAdult),
+	})
+	return &model.PostUpdatePayload{Post: post, UserErrors: userErrors(err)}, fatal(err)
+}
+
+func (r mutationResolver) PostDelete(ctx context.Context, id int64) (*model.PostDeletePayload, error) {
+	post, err := r.Studio.DeletePost(ctx, actor(ctx).ID, id)
+	return &model.PostDeletePayload{Post: post, UserErrors: userErrors(err)}, fatal(err)
+}
+
+func (r mutationResolver) AudioUpload(ctx context.Context, input creator.AudioDraft) (*model.AudioUploadPayload, error) {
+	audio, err := r.Publisher.UploadAudio(ctx, actor(ctx).ID, input)
+	return &model.AudioUploadPayload{Audio: audio, UserErrors: userErrors(err)}, fatal(err)
+}
+
+func (r mutationResolver) AudioUpdate(ctx context.Context, id int64, input model.AudioUpdateInput) (*model.AudioUpdatePayload, error) {
+	audio, err := r.Publisher.UpdateAudio(ctx, actor(ctx).ID, id, creator.AudioPatch{
+		Title: patch(input.Title), Detail: patch(input.Detail), CoverImagePath: patch(input.CoverImagePath),
+		ReleaseAt: patch(input.ReleaseAt), IsAdult: patch(input.IsAdult),
+	})
+	return &model.AudioUpdatePayload{Audio: audio, UserErrors: userErrors(err)}, fatal(err)
+}
+
+func (r mutationResolver) AudioDelete(ctx context.Context, id int64) (*model.AudioDeletePayload, error) {
+	audio, err := r.Studio.DeleteAudio(ctx, actor(ctx).ID, id)
+	return &model.AudioDeletePayload{Audio: audio, UserErrors: userErrors(err)}, fatal(err)
+}
+
+func (r mutationResolver) LiveSchedule(ctx context.Context, input creator.LiveDraft) (*model.LiveSchedulePayload, error) {
+	live, err := r.Studio.ScheduleLive(ctx, actor(ctx).ID, input)
+	return &model.LiveSchedulePayload{Live: live, UserErrors: userErrors(err)}, fatal(err)
+}
+
+func (r mutationResolver) LiveStart(ctx context.Context, id int64) (*model.LiveStartPayload, error) {
+	live, err := r.Studio.StartLive(ctx, actor(ctx).ID, id)
+	return &model.LiveStartPayload{Live: live, UserErrors: userErrors(err)}, fatal(err)
+}
+
+func (r mutationResolver) LiveEnd(ctx context.Context, id int64) (*model.LiveEndPayload, error) {
+	live, err := r.Studio.EndLive(ctx, actor(ctx).ID, id)
+	return &model.LiveEndPayload{Live: live, UserErrors: userErrors(err)}, fatal(err)
+}
