@@ -3,6 +3,8 @@ package community
 import (
 	"context"
 	"slices"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
 )
 
 // Landing says why a member lands in the channel that they do.
@@ -16,20 +18,17 @@ const (
 	Unreachable Landing = "unreachable"
 )
 
-// LastChannels returns, for each of the member's servers in turn, the channel that they land in:
-// nil if it has none. It cannot fail, since not knowing the last channel is no reason to keep anyone out.
-func (s *Service) LastChannels(ctx context.Context, memberID int64, servers []*Server) []*Channel {
-	serverIDs := make([]int64, len(servers))
-	for i, server := range servers {
-		serverIDs[i] = server.ID
-	}
+// LastChannels returns the channel that the member lands in, by the id of each of their servers that has
+// a channel. It cannot fail, since not knowing the last channel is no reason to keep anyone out.
+func (s *Service) LastChannels(ctx context.Context, memberID int64, servers []*Server) map[int64]*Channel {
+	serverIDs := core.Map(servers, func(server *Server) int64 { return server.ID })
 	remembered, err := s.locations.Find(ctx, memberID, serverIDs)
 	if err != nil {
 		s.log.WarnContext(ctx, "cannot read the last channel, so the default one is used", "error", err)
 	}
 
-	channels := make([]*Channel, len(servers))
-	for i, server := range servers {
+	channels := make(map[int64]*Channel, len(servers))
+	for _, server := range servers {
 		channelID, known := remembered[server.ID]
 		at := slices.IndexFunc(server.Channels, func(c *Channel) bool { return c.ID == channelID })
 		channel, landing := server.defaultChannel(), Remembered
@@ -44,7 +43,9 @@ func (s *Service) LastChannels(ctx context.Context, memberID int64, servers []*S
 			channel = server.Channels[at]
 		}
 		s.observer.Landed(landing)
-		channels[i] = channel
+		if channel != nil {
+			channels[server.ID] = channel
+		}
 	}
 	return channels
 }

@@ -15,6 +15,7 @@ const MessageList core.List = "messages"
 // Message is a top-level message of a text channel.
 type Message struct {
 	ID         int64
+	ChannelID  int64
 	AuthorID   int64
 	Content    string
 	CreatedAt  time.Time
@@ -29,27 +30,21 @@ type Emoji struct {
 	MemberID int64
 }
 
-// MessageRequest asks for a page of MessageList, in a text channel that the caller may read.
-type MessageRequest struct {
-	ChannelID int64
-	Page      core.PageRequest
-}
-
 // NumberedPage is a page of MessageList as legacy clients count them, from 0.
 type NumberedPage struct {
 	Messages []*Message
 	Total    int64 // messages in the channel
 }
 
-// Messages answers each request in turn.
-func (s *Service) Messages(ctx context.Context, requests []MessageRequest) ([]*core.Page[*Message], error) {
-	lists, err := s.store.Messages(ctx, requests)
+// Messages returns the same page of MessageList for each of some text channels, which the caller may read.
+func (s *Service) Messages(ctx context.Context, channelIDs []int64, page core.PageRequest) (map[int64]*core.Page[*Message], error) {
+	lists, err := s.store.Messages(ctx, channelIDs, page)
 	if err != nil {
 		return nil, err
 	}
-	pages := make([]*core.Page[*Message], len(requests))
-	for i, request := range requests {
-		pages[i] = core.NewPage(request.Page, lists[i], func(m *Message) core.Position {
+	pages := make(map[int64]*core.Page[*Message], len(channelIDs))
+	for _, id := range channelIDs {
+		pages[id] = core.NewPage(page, lists[id], func(m *Message) core.Position {
 			return core.Position{At: m.CreatedAt, Keys: [3]int64{m.ID}}
 		})
 	}

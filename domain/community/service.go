@@ -25,8 +25,8 @@ type Store interface {
 	// Standings answers each visit in turn.
 	Standings(ctx context.Context, visits []Visit) ([]Standing, error)
 
-	// Messages answers each request in turn with the page asked for and one more.
-	Messages(ctx context.Context, requests []MessageRequest) ([][]*Message, error)
+	// Messages returns each channel's messages: the page asked for and one more.
+	Messages(ctx context.Context, channelIDs []int64, page core.PageRequest) (map[int64][]*Message, error)
 	// MessagesAt returns messages by their offset in the channel, and how many the channel has.
 	MessagesAt(ctx context.Context, channelID, offset int64, limit int) (messages []*Message, total int64, err error)
 	// Emojis returns each message's emojis by id.

@@ -9,11 +9,10 @@ import (
 	"math"
 	"net/http"
 	"strconv"
-	"time"
 
 	"github.com/homefeed-bff/homefeed/domain/community"
 	"github.com/homefeed-bff/homefeed/domain/core"
-	"github.com/homefeed-bff/homefeed/domain/member"
+	"github.com/homefeed-bff/homefeed/graph/loaders"
 	"github.com/homefeed-bff/homefeed/internal/httpserver"
 )
 
@@ -21,11 +20,9 @@ const legacyPageSize = 30
 
 // Community serves the routes of the legacy community, state and chat services.
 type Community struct {
-	Service *community.Service
-	Members *member.Service
-	Clock   core.Clock
-	Zone    *time.Location
-	Log     *slog.Logger
+	*loaders.Services
+	Community *community.Service
+	Log       *slog.Logger
 }
 
 // Routes returns the four routes.
@@ -54,7 +51,7 @@ func (c *Community) recordVisit(w http.ResponseWriter, r *http.Request) error {
 	if err := checkUser(r.Context(), visit.MemberID); err != nil {
 		return err
 	}
-	if err := c.Service.RecordNow(r.Context(), visit); err != nil {
+	if err := c.Community.RecordNow(r.Context(), visit); err != nil {
 		return err
 	}
 	httpserver.Write(w, r, http.StatusOK, "", nil)
@@ -90,11 +87,11 @@ func (c *Community) enter(r *http.Request) (*community.Server, *community.Channe
 	if err := cmp.Or(badServer, badUser, checkUser(r.Context(), userID)); err != nil {
 		return nil, nil, err
 	}
-	server, err := c.Service.Enter(r.Context(), userID, serverID)
+	server, err := c.Community.Enter(r.Context(), userID, serverID)
 	if err != nil {
 		return nil, nil, err
 	}
-	return server, c.Service.LastChannels(r.Context(), userID, []*community.Server{server})[0], nil
+	return server, c.Community.LastChannels(r.Context(), userID, []*community.Server{server})[server.ID], nil
 }
 
 func (c *Community) channelMessages(w http.ResponseWriter, r *http.Request) error {
@@ -105,7 +102,7 @@ func (c *Community) channelMessages(w http.ResponseWriter, r *http.Request) erro
 	if err := cmp.Or(badChannel, badNumber, badSize); err != nil {
 		return err
 	}
-	channel, err := c.Service.Channel(r.Context(), channelID)
+	channel, err := c.Community.Channel(r.Context(), channelID)
 	if err != nil {
 		return err
 	}

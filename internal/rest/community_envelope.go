@@ -20,10 +20,7 @@ const (
 	codeDataAccess   = 30011
 )
 
-var (
-	errNoToken  = core.NewError(core.Unauthenticated, "no token of an active member or a service")
-	errNotYours = core.NewError(core.Forbidden, "the token is not good for this request")
-)
+var errNotYours = core.NewError(core.Forbidden, "the token is not good for this request")
 
 type communityEnvelope struct {
 	Success bool        `json:"success"`
@@ -64,10 +61,7 @@ func (c *Community) admit(ctx context.Context, to audience) error {
 	case caller.Kind == core.Member && !to.admitsMembers:
 		return errNotYours
 	default:
-		viewer, err := c.Members.Viewer(ctx, caller, c.Clock.Moment())
-		if err == nil && viewer == nil {
-			return errNoToken
-		}
+		_, err := c.New(ctx).Member()
 		return err
 	}
 }

@@ -1,14 +1,13 @@
 package rest
 
 import (
+	"cmp"
 	"context"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/homefeed-bff/homefeed/domain/community"
 	"github.com/homefeed-bff/homefeed/domain/core"
-	"github.com/homefeed-bff/homefeed/domain/member"
+	"github.com/homefeed-bff/homefeed/graph/loaders"
 )
 
 // messagePage has the keys of Spring Data's Page that legacy clients read.
@@ -51,13 +50,15 @@ type messageEmoji struct {
 }
 
 func (c *Community) messagePage(ctx context.Context, channel *community.Channel, number, size int) (*messagePage, error) {
-	page, err := c.Service.NumberedMessages(ctx, channel, number, size)
+	page, err := c.Community.NumberedMessages(ctx, channel, number, size)
 	if err != nil {
 		return nil, err
 	}
-	content, err := c.serverMessages(ctx, channel, page.Messages)
-	if err != nil {
-		return nil, err
+	content := make([]serverMessage, len(page.Messages))
+	for i, message := range c.New(ctx).Community(c.Community).Messages(page.Messages) {
+		if content[i], err = c.serverMessage(channel.ServerID, message); err != nil {
+			return nil, err
+		}
 	}
 	pages := (page.Total + int64(size) - 1) / int64(size)
 	return &messagePage{
@@ -66,33 +67,18 @@ func (c *Community) messagePage(ctx context.Context, channel *community.Channel,
 	}, nil
 }
 
-// serverMessages adds authors, emojis and comment counts, with one statement for each.
-func (c *Community) serverMessages(ctx context.Context, channel *community.Channel, messages []*community.Message) ([]serverMessage, error) {
-	var (
-		ids       = core.Map(messages, func(m *community.Message) int64 { return m.ID })
-		authorIDs = core.Map(messages, func(m *community.Message) int64 { return m.AuthorID })
-		profiles  map[int64]*member.Profile
-		emojis    map[int64][]community.Emoji
-		comments  map[int64]int
-		reads     errgroup.Group
-	)
-	reads.Go(func() (err error) { profiles, err = c.Members.Profiles(ctx, authorIDs); return err })
-	reads.Go(func() (err error) { emojis, err = c.Service.Emojis(ctx, ids); return err })
-	reads.Go(func() (err error) { comments, err = c.Service.CommentCounts(ctx, ids); return err })
-	if err := reads.Wait(); err != nil {
-		return nil, err
-	}
-	return core.Map(messages, func(m *community.Message) serverMessage {
-		author := c.Service.Author(m, profiles[m.AuthorID])
-		return serverMessage{
-			ID: m.ID, ServerID: channel.ServerID, ChannelID: channel.ID, UserID: m.AuthorID, Comments: comments[m.ID],
-			ProfileImage: author.ProfileImageURL, Writer: author.Nickname, Content: m.Content, Files: c.Service.Files(m),
-			Emojis: core.Map(emojis[m.ID], func(e community.Emoji) messageEmoji {
-				return messageEmoji{ID: e.ID, ServerID: channel.ServerID, ChannelID: channel.ID, MessageID: m.ID, UserID: e.MemberID, TypeID: e.TypeID}
-			}),
-			CreatedAt: c.localTime(&m.CreatedAt), ModifiedAt: c.localTime(m.ModifiedAt),
-		}
-	}), nil
+func (c *Community) serverMessage(serverID int64, m *loaders.Message) (serverMessage, error) {
+	author, noAuthor := m.Author()
+	emojis, noEmojis := m.Emojis()
+	comments, noComments := m.CommentCount()
+	return serverMessage{
+		ID: m.ID, ServerID: serverID, ChannelID: m.ChannelID, UserID: m.AuthorID, Comments: comments,
+		ProfileImage: author.ProfileImageURL, Writer: author.Nickname, Content: m.Content, Files: m.Files(),
+		Emojis: core.Map(emojis, func(e community.Emoji) messageEmoji {
+			return messageEmoji{ID: e.ID, ServerID: serverID, ChannelID: m.ChannelID, MessageID: m.ID, UserID: e.MemberID, TypeID: e.TypeID}
+		}),
+		CreatedAt: c.localTime(&m.CreatedAt), ModifiedAt: c.localTime(m.ModifiedAt),
+	}, cmp.Or(noAuthor, noEmojis, noComments)
 }
 
 // localTime writes a time as Java's LocalDateTime, which has no offset.

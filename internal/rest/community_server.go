@@ -65,7 +65,7 @@ func locationOf(last *community.Channel) location {
 func (c *Community) serverRead(ctx context.Context, server *community.Server, last *community.Channel) (*serverRead, error) {
 	read := &serverRead{
 		Server: serverInfo{
-			ID: server.ID, ManagerID: server.ManagerID, Profile: c.Service.ImageURL(server),
+			ID: server.ID, ManagerID: server.ManagerID, Profile: c.Community.ImageURL(server),
 			Description: server.Description, Name: server.Name, Open: server.IsOpen,
 		},
 		Channels: core.Map(server.Channels, func(channel *community.Channel) channelInfo {
@@ -75,12 +75,12 @@ func (c *Community) serverRead(ctx context.Context, server *community.Server, la
 	}
 	var reads errgroup.Group
 	reads.Go(func() error {
-		roster, err := c.Service.Roster(ctx, server)
+		roster, err := c.Community.Roster(ctx, server)
 		read.Users = core.Map(roster, func(entry community.RosterEntry) serverUser { return serverUser(entry) })
 		return err
 	})
 	reads.Go(func() error {
-		categories, err := c.Service.Categories(ctx, server)
+		categories, err := c.Community.Categories(ctx, server)
 		read.Categories = core.Map(categories, func(category community.Category) categoryInfo { return categoryInfo(category) })
 		return err
 	})

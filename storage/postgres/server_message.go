@@ -2,54 +2,35 @@ package postgres
 
 import (
 	"context"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/homefeed-bff/homefeed/domain/community"
+	"github.com/homefeed-bff/homefeed/domain/core"
 )
 
-// shownMessages has the columns of community.Message after channel_id. Its conditions and
-// its written_at must match the index server_message_by_channel to the letter.
+// shownMessages has the columns of community.Message. Its conditions and its written_at
+// must match the index server_message_by_channel to the letter.
 const shownMessages = `(
-	select channel_id, id, member_id, content,
+	select id, channel_id, member_id, content,
 	       least(greatest(created_at, '0001-01-02 00:00Z'), '9999-12-30 00:00Z') as written_at, modified_at, files
 	from server_message where parent_id is null and not is_deleted)`
 
-const messageColumns = `id, member_id, content, written_at, modified_at, files`
-
-// Messages reads every request's page in one statement.
-func (c *Community) Messages(ctx context.Context, requests []community.MessageRequest) ([][]*community.Message, error) {
-	var (
-		channels, beforeIDs []int64
-		beforeTimes         []time.Time
-		limits              []int
-	)
-	for _, request := range requests {
-		start := request.Page.Start()
-		channels, limits = append(channels, request.ChannelID), append(limits, request.Page.First+1)
-		beforeTimes, beforeIDs = append(beforeTimes, start.At), append(beforeIDs, start.Keys[0])
+// Messages reads every channel's page in one statement.
+func (c *Community) Messages(ctx context.Context, channelIDs []int64, page core.PageRequest) (map[int64][]*community.Message, error) {
+	// The subquery hides the limit from the planner. Knowing it, and expecting the average
+	// channel to be shorter than a page, the planner could choose to sort a whole channel.
+	start := page.Start()
+	messages, err := collect(ctx, c.db.pool, pgx.RowToAddrOfStructByPos[community.Message], `
+		select page.* from unnest($1::bigint[]) as wanted (id), lateral (
+			select * from `+shownMessages+` m where m.channel_id = wanted.id and (m.written_at, m.id) < ($2, $3)
+			order by m.written_at desc, m.id desc limit (select $4::int)) page
+		order by page.written_at desc, page.id desc`, channelIDs, start.At, start.Keys[0], page.First+1)
+	lists := make(map[int64][]*community.Message, len(channelIDs))
+	for _, message := range messages {
+		lists[message.ChannelID] = append(lists[message.ChannelID], message)
 	}
-	type answer struct {
-		Request int
-		community.Message
-	}
-	answers, err := collect(ctx, c.db.pool, pgx.RowToAddrOfStructByPos[answer], `
-		select r.n - 1, page.*
-		from unnest($1::bigint[], $2::timestamptz[], $3::bigint[], $4::int[]) with ordinality as r (channel_id, at, id, size, n),
-		lateral (
-			select `+messageColumns+` from `+shownMessages+` m
-			where m.channel_id = r.channel_id and (m.written_at, m.id) < (r.at, r.id)
-			order by m.written_at desc, m.id desc limit r.size) page
-		order by page.written_at desc, page.id desc`, channels, beforeTimes, beforeIDs, limits)
-	if err != nil {
-		return nil, failure("read messages", err)
-	}
-	lists := make([][]*community.Message, len(requests))
-	for _, answer := range answers {
-		lists[answer.Request] = append(lists[answer.Request], &answer.Message)
-	}
-	return lists, nil
+	return lists, failure("read messages", err)
 }
 
 // MessagesAt returns messages by offset, and how many the channel has.
@@ -60,7 +41,7 @@ func (c *Community) MessagesAt(ctx context.Context, channelID, offset int64, lim
 		return nil, total, failure("count messages", err)
 	}
 	messages, err := collect(ctx, c.db.pool, pgx.RowToAddrOfStructByPos[community.Message], `
-		select `+messageColumns+` from `+shownMessages+` m where channel_id = $1
+		select * from `+shownMessages+` m where channel_id = $1
 		order by written_at desc, id desc offset $2 limit $3`, channelID, offset, limit)
 	return messages, total, failure("read messages", err)
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/homefeed-bff/homefeed/domain/community"
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/internal/pgtest"
 	"github.com/homefeed-bff/homefeed/storage/postgres"
@@ -40,10 +39,8 @@ func TestADeepCursorPageReadsNoMoreThanTheFirst(t *testing.T) {
 	t.Cleanup(db.Close)
 
 	buffers := func(after *core.Position, wantFirst int64) int {
-		lists, err := postgres.NewCommunity(db).Messages(t.Context(), []community.MessageRequest{
-			{ChannelID: 1, Page: core.PageRequest{First: 30, After: after}},
-		})
-		if err != nil || len(lists[0]) != 31 || lists[0][0].ID != wantFirst {
+		lists, err := postgres.NewCommunity(db).Messages(t.Context(), []int64{1}, core.PageRequest{First: 30, After: after})
+		if err != nil || len(lists[1]) != 31 || lists[1][0].ID != wantFirst {
 			t.Fatalf("got %v, %v; want 31 messages from %d", lists, err, wantFirst)
 		}
 		var plans []struct {
