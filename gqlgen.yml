@@ -17,14 +17,17 @@ autobind:
 models:
   ID:
     model:
-      - github.com/homefeed-bff/homefeed/graph/model.ID
       - github.com/99designs/gqlgen/graphql.ID
+      - github.com/homefeed-bff/homefeed/graph/model.NumericID
   Int:
     model:
       - github.com/homefeed-bff/homefeed/graph/model.Int
       - github.com/99designs/gqlgen/graphql.Int64
   DateTime:
     model: github.com/homefeed-bff/homefeed/graph/model.DateTime
+  CreatorRankingPublishPayload:
+    fields:
+      skippedCreatorIds: { type: "[]int64" }
 
 nullable_input_omittable: true
 omit_complexity: true

@@ -10,14 +10,14 @@ import (
 	"github.com/homefeed-bff/homefeed/graph/model"
 )
 
-func (r queryResolver) Server(ctx context.Context, id int64) (*model.Server, error) {
+func (r queryResolver) Server(ctx context.Context, id string) (*model.Server, error) {
 	viewer, err := loaders.From(ctx).Member()
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, r.Deadline)
 	defer cancel()
-	server, err := r.Community.Enter(ctx, viewer.ID, id)
+	server, err := r.Community.Enter(ctx, viewer.ID, core.ParseID(id))
 	if err != nil {
 		return nil, fatal(err) // a server that is not found is null, with no error
 	}
@@ -34,8 +34,8 @@ func (r viewerResolver) Servers(ctx context.Context, viewer *member.Viewer, firs
 	})
 }
 
-func (r mutationResolver) ChannelVisit(ctx context.Context, channelID int64) (*model.ChannelVisitPayload, error) {
-	server, err := r.Community.VisitChannel(ctx, actor(ctx).ID, channelID)
+func (r mutationResolver) ChannelVisit(ctx context.Context, channelID string) (*model.ChannelVisitPayload, error) {
+	server, err := r.Community.VisitChannel(ctx, actor(ctx).ID, core.ParseID(channelID))
 	if err != nil {
 		return &model.ChannelVisitPayload{UserErrors: userErrors(err)}, fatal(err)
 	}

@@ -39,33 +39,37 @@ func (r viewerResolver) MutedCreators(ctx context.Context, viewer *member.Viewer
 	})
 }
 
-func (r mutationResolver) CreatorFollow(ctx context.Context, creatorID int64) (*model.CreatorFollowPayload, error) {
-	creator, err := creatorAfter(ctx, creatorID, r.Members.Follow(ctx, actor(ctx), creatorID))
+func (r mutationResolver) CreatorFollow(ctx context.Context, creatorID string) (*model.CreatorFollowPayload, error) {
+	id := core.ParseID(creatorID)
+	creator, err := creatorAfter(ctx, id, r.Members.Follow(ctx, actor(ctx), id))
 	return &model.CreatorFollowPayload{Creator: creator, UserErrors: userErrors(err)}, fatal(err)
 }
 
-func (r mutationResolver) CreatorUnfollow(ctx context.Context, creatorID int64) (*model.CreatorUnfollowPayload, error) {
-	creator, err := creatorAfter(ctx, creatorID, r.Members.Unfollow(ctx, actor(ctx), creatorID))
+func (r mutationResolver) CreatorUnfollow(ctx context.Context, creatorID string) (*model.CreatorUnfollowPayload, error) {
+	id := core.ParseID(creatorID)
+	creator, err := creatorAfter(ctx, id, r.Members.Unfollow(ctx, actor(ctx), id))
 	return &model.CreatorUnfollowPayload{Creator: creator, UserErrors: userErrors(err)}, fatal(err)
 }
 
-func (r mutationResolver) CreatorMute(ctx context.Context, creatorID int64, until *time.Time) (*model.CreatorMutePayload, error) {
-	creator, err := creatorAfter(ctx, creatorID, r.Members.Mute(ctx, actor(ctx), creatorID, until))
+func (r mutationResolver) CreatorMute(ctx context.Context, creatorID string, until *time.Time) (*model.CreatorMutePayload, error) {
+	id := core.ParseID(creatorID)
+	creator, err := creatorAfter(ctx, id, r.Members.Mute(ctx, actor(ctx), id, until))
 	return &model.CreatorMutePayload{Creator: creator, UserErrors: userErrors(err)}, fatal(err)
 }
 
-func (r mutationResolver) CreatorUnmute(ctx context.Context, creatorID int64) (*model.CreatorUnmutePayload, error) {
-	creator, err := creatorAfter(ctx, creatorID, r.Members.Unmute(ctx, actor(ctx), creatorID))
+func (r mutationResolver) CreatorUnmute(ctx context.Context, creatorID string) (*model.CreatorUnmutePayload, error) {
+	id := core.ParseID(creatorID)
+	creator, err := creatorAfter(ctx, id, r.Members.Unmute(ctx, actor(ctx), id))
 	return &model.CreatorUnmutePayload{Creator: creator, UserErrors: userErrors(err)}, fatal(err)
 }
 
-func (r mutationResolver) MemberBlock(ctx context.Context, memberID int64) (*model.MemberBlockPayload, error) {
-	viewer, err := viewerAfter(ctx, r.Members.Block(ctx, actor(ctx), memberID))
+func (r mutationResolver) MemberBlock(ctx context.Context, memberID string) (*model.MemberBlockPayload, error) {
+	viewer, err := viewerAfter(ctx, r.Members.Block(ctx, actor(ctx), core.ParseID(memberID)))
 	return &model.MemberBlockPayload{Viewer: viewer, UserErrors: userErrors(err)}, fatal(err)
 }
 
-func (r mutationResolver) MemberUnblock(ctx context.Context, memberID int64) (*model.MemberUnblockPayload, error) {
-	viewer, err := viewerAfter(ctx, r.Members.Unblock(ctx, actor(ctx), memberID))
+func (r mutationResolver) MemberUnblock(ctx context.Context, memberID string) (*model.MemberUnblockPayload, error) {
+	viewer, err := viewerAfter(ctx, r.Members.Unblock(ctx, actor(ctx), core.ParseID(memberID)))
 	return &model.MemberUnblockPayload{Viewer: viewer, UserErrors: userErrors(err)}, fatal(err)
 }
 
@@ -74,8 +78,8 @@ func (r mutationResolver) ContentPreferenceUpdate(ctx context.Context, adultCont
 	return &model.ContentPreferenceUpdatePayload{Viewer: viewer, UserErrors: userErrors(err)}, fatal(err)
 }
 
-func (r mutationResolver) MemberUpsert(ctx context.Context, id int64, input model.MemberInput) (*model.MemberUpsertPayload, error) {
-	account, err := r.Members.Upsert(ctx, id, member.AccountPatch{
+func (r mutationResolver) MemberUpsert(ctx context.Context, id string, input model.MemberInput) (*model.MemberUpsertPayload, error) {
+	account, err := r.Members.Upsert(ctx, core.ParseID(id), member.AccountPatch{
 		Nickname: input.Nickname, ProfileImagePath: patch(input.ProfileImagePath),
 		Role: patch(input.Role), Gender: patch(input.Gender), CountryCode: patch(input.CountryCode),
 		IsIdentityVerified: patch(input.IsIdentityVerified), IsActive: patch(input.IsActive),

@@ -33,12 +33,14 @@ func (r mutationResolver) NewsMarkSeen(ctx context.Context, newsID string) (*mod
 	return &model.NewsMarkSeenPayload{Viewer: viewer, UserErrors: userErrors(err)}, fatal(err)
 }
 
-func (r mutationResolver) PostAnnounce(ctx context.Context, id int64) (*model.PostAnnouncePayload, error) {
+func (r mutationResolver) PostAnnounce(ctx context.Context, sourceID string) (*model.PostAnnouncePayload, error) {
+	id := core.ParseID(sourceID)
 	err := r.Publisher.AnnouncePost(ctx, id)
 	return &model.PostAnnouncePayload{NewsID: announced(news.CommunityPost, id, err), UserErrors: userErrors(err)}, fatal(err)
 }
 
-func (r mutationResolver) AudioAnnounce(ctx context.Context, id int64) (*model.AudioAnnouncePayload, error) {
+func (r mutationResolver) AudioAnnounce(ctx context.Context, sourceID string) (*model.AudioAnnouncePayload, error) {
+	id := core.ParseID(sourceID)
 	err := r.Publisher.AnnounceAudio(ctx, id)
 	return &model.AudioAnnouncePayload{NewsID: announced(news.AudioContent, id, err), UserErrors: userErrors(err)}, fatal(err)
 }

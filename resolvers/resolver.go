@@ -11,7 +11,6 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/creator"
 	"github.com/homefeed-bff/homefeed/domain/following"
 	"github.com/homefeed-bff/homefeed/domain/news"
-	"github.com/homefeed-bff/homefeed/domain/recommendation"
 	"github.com/homefeed-bff/homefeed/graph"
 	"github.com/homefeed-bff/homefeed/graph/loaders"
 )
@@ -19,12 +18,11 @@ import (
 // Resolver holds the services behind the schema.
 type Resolver struct {
 	*loaders.Services
-	Studio          *creator.Studio
-	Publisher       *news.Publisher
-	Watcher         *following.Watcher
-	Calendars       *calendar.Service
-	Recommendations *recommendation.Service
-	Community       *community.Service
+	Studio    *creator.Studio
+	Publisher *news.Publisher
+	Watcher   *following.Watcher
+	Calendars *calendar.Service
+	Community *community.Service
 
 	// CalendarURL returns the address that a secret opens, for the request in the context.
 	CalendarURL func(ctx context.Context, secret string) string

@@ -32,15 +32,15 @@ func (r mutationResolver) PostCreate(ctx context.Context, input creator.PostDraf
 	return &model.PostCreatePayload{Post: post, UserErrors: userErrors(err)}, fatal(err)
 }
 
-func (r mutationResolver) PostUpdate(ctx context.Context, id int64, input model.PostUpdateInput) (*model.PostUpdatePayload, error) {
-	post, err := r.Studio.UpdatePost(ctx, actor(ctx).ID, id, creator.PostPatch{
+func (r mutationResolver) PostUpdate(ctx context.Context, id string, input model.PostUpdateInput) (*model.PostUpdatePayload, error) {
+	post, err := r.Studio.UpdatePost(ctx, actor(ctx).ID, core.ParseID(id), creator.PostPatch{
 		Text: patch(input.Text), ImagePath: patch(input.ImagePath), IsAdult: patch(input.IsAdult),
 	})
 	return &model.PostUpdatePayload{Post: post, UserErrors: userErrors(err)}, fatal(err)
 }
 
-func (r mutationResolver) PostDelete(ctx context.Context, id int64) (*model.PostDeletePayload, error) {
-	post, err := r.Studio.DeletePost(ctx, actor(ctx).ID, id)
+func (r mutationResolver) PostDelete(ctx context.Context, id string) (*model.PostDeletePayload, error) {
+	post, err := r.Studio.DeletePost(ctx, actor(ctx).ID, core.ParseID(id))
 	return &model.PostDeletePayload{Post: post, UserErrors: userErrors(err)}, fatal(err)
 }
 
@@ -49,16 +49,16 @@ func (r mutationResolver) AudioUpload(ctx context.Context, input creator.AudioDr
 	return &model.AudioUploadPayload{Audio: audio, UserErrors: userErrors(err)}, fatal(err)
 }
 
-func (r mutationResolver) AudioUpdate(ctx context.Context, id int64, input model.AudioUpdateInput) (*model.AudioUpdatePayload, error) {
-	audio, err := r.Publisher.UpdateAudio(ctx, actor(ctx).ID, id, creator.AudioPatch{
+func (r mutationResolver) AudioUpdate(ctx context.Context, id string, input model.AudioUpdateInput) (*model.AudioUpdatePayload, error) {
+	audio, err := r.Publisher.UpdateAudio(ctx, actor(ctx).ID, core.ParseID(id), creator.AudioPatch{
 		Title: patch(input.Title), Detail: patch(input.Detail), CoverImagePath: patch(input.CoverImagePath),
 		ReleaseAt: patch(input.ReleaseAt), IsAdult: patch(input.IsAdult),
 	})
 	return &model.AudioUpdatePayload{Audio: audio, UserErrors: userErrors(err)}, fatal(err)
 }
 
-func (r mutationResolver) AudioDelete(ctx context.Context, id int64) (*model.AudioDeletePayload, error) {
-	audio, err := r.Studio.DeleteAudio(ctx, actor(ctx).ID, id)
+func (r mutationResolver) AudioDelete(ctx context.Context, id string) (*model.AudioDeletePayload, error) {
+	audio, err := r.Studio.DeleteAudio(ctx, actor(ctx).ID, core.ParseID(id))
 	return &model.AudioDeletePayload{Audio: audio, UserErrors: userErrors(err)}, fatal(err)
 }
 
@@ -67,12 +67,12 @@ func (r mutationResolver) LiveSchedule(ctx context.Context, input creator.LiveDr
 	return &model.LiveSchedulePayload{Live: live, UserErrors: userErrors(err)}, fatal(err)
 }
 
-func (r mutationResolver) LiveStart(ctx context.Context, id int64) (*model.LiveStartPayload, error) {
-	live, err := r.Studio.StartLive(ctx, actor(ctx).ID, id)
+func (r mutationResolver) LiveStart(ctx context.Context, id string) (*model.LiveStartPayload, error) {
+	live, err := r.Studio.StartLive(ctx, actor(ctx).ID, core.ParseID(id))
 	return &model.LiveStartPayload{Live: live, UserErrors: userErrors(err)}, fatal(err)
 }
 
-func (r mutationResolver) LiveEnd(ctx context.Context, id int64) (*model.LiveEndPayload, error) {
-	live, err := r.Studio.EndLive(ctx, actor(ctx).ID, id)
+func (r mutationResolver) LiveEnd(ctx context.Context, id string) (*model.LiveEndPayload, error) {
+	live, err := r.Studio.EndLive(ctx, actor(ctx).ID, core.ParseID(id))
 	return &model.LiveEndPayload{Live: live, UserErrors: userErrors(err)}, fatal(err)
 }

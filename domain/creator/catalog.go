@@ -107,9 +107,9 @@ func heard[T any](
 	return items, nil
 }
 
-// Stats returns each cache's figures by name.
-func (c *Catalog) Stats() map[string]fresh.Stats {
-	return map[string]fresh.Stats{"profiles": c.profiles.Stats(), "lives": c.lives.Stats(), "releases": c.releases.Stats()}
+// Caches returns, by each cache's name, what reads its figures.
+func (c *Catalog) Caches() map[string]func() fresh.Stats {
+	return map[string]func() fresh.Stats{"profiles": c.profiles.Stats, "lives": c.lives.Stats, "releases": c.releases.Stats}
 }
 
 func profileSize(p *member.Profile) int {

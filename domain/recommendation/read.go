@@ -17,10 +17,15 @@ type Character struct {
 	Name              string
 	Description       string
 	ImagePath         *string
-	ProfileImageURL   string // made from ImagePath by the service
 	OriginalWorkTitle *string
 	IsAdult           bool
 	TotalChatCount    int64 // as of the snapshot
+	CreatorNickname   string
+	CreatorImagePath  *string
+
+	// The service makes these from the fields above.
+	ProfileImageURL string
+	Creator         *member.Creator
 }
 
 // Listing is the latest snapshot's characters that may still be recommended, in its order.
@@ -51,6 +56,9 @@ func (s *Service) Characters(ctx context.Context, viewer *member.Viewer) ([]*Cha
 	for _, character := range listing.Characters {
 		if character.visibleTo(viewer) {
 			character.ProfileImageURL = s.cdn.ProfileURL(character.ImagePath)
+			character.Creator = viewer.Creator(&member.Profile{
+				ID: character.CreatorID, Nickname: character.CreatorNickname, ProfileImageURL: s.cdn.ProfileURL(character.CreatorImagePath),
+			})
 			visible = append(visible, character)
 		}
 	}

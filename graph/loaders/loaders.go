@@ -12,18 +12,20 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/creator"
 	"github.com/homefeed-bff/homefeed/domain/member"
 	"github.com/homefeed-bff/homefeed/domain/news"
+	"github.com/homefeed-bff/homefeed/domain/recommendation"
 )
 
 // Services is what loaders read from. All responses share it.
 type Services struct {
-	Members  *member.Service
-	Catalog  *creator.Catalog
-	Chats    *chat.Service
-	Inbox    *news.Inbox
-	Clock    core.Clock
-	Zone     *time.Location
-	Deadline time.Duration // for reading the member, and again for the sections
-	Observer SectionObserver
+	Members    *member.Service
+	Catalog    *creator.Catalog
+	Chats      *chat.Service
+	Inbox      *news.Inbox
+	Characters *recommendation.Service
+	Clock      core.Clock
+	Zone       *time.Location
+	Deadline   time.Duration // for reading the member, and again for the sections
+	Observer   SectionObserver
 }
 
 // Loaders serves one response to one caller, at one reading of the clock.
@@ -38,9 +40,10 @@ type Loaders struct {
 	// The sections share one deadline, counted from when the first of them starts.
 	sectionDeadline func() time.Time
 
-	viewer own[*member.Viewer]
-	circle own[*creator.Circle]
-	unread own[int]
+	viewer     own[*member.Viewer]
+	circle     own[*creator.Circle]
+	unread     own[int]
+	characters own[[]*recommendation.Character]
 
 	tabOnce sync.Once
 	tab     *tab

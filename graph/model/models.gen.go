@@ -13,12 +13,13 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/creator"
 	"github.com/homefeed-bff/homefeed/domain/member"
+	"github.com/homefeed-bff/homefeed/graph/loaders"
 )
 
 // The result of `audioAnnounce`.
 type AudioAnnouncePayload struct {
 	// The item's source key.
-	NewsID *int64 `json:"newsId,omitempty"`
+	NewsID *string `json:"newsId,omitempty"`
 	// What to mend. Empty on success.
 	UserErrors []*UserError `json:"userErrors"`
 }
@@ -66,6 +67,14 @@ type CalendarURLResetPayload struct {
 	// The viewer after the change.
 	Viewer *member.Viewer `json:"viewer,omitempty"`
 	// What to mend. Empty on success.
+	UserErrors []*UserError `json:"userErrors"`
+}
+
+// The result of `channelVisit`.
+type ChannelVisitPayload struct {
+	// The channel's server. Null if the visit was refused.
+	Server *loaders.Server `json:"server,omitempty"`
+	// Why the visit was refused. Empty on success.
 	UserErrors []*UserError `json:"userErrors"`
 }
 
@@ -194,7 +203,7 @@ type NewsMarkSeenPayload struct {
 // The result of `postAnnounce`.
 type PostAnnouncePayload struct {
 	// The item's source key.
-	NewsID *int64 `json:"newsId,omitempty"`
+	NewsID *string `json:"newsId,omitempty"`
 	// What to mend. Empty on success.
 	UserErrors []*UserError `json:"userErrors"`
 }

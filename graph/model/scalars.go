@@ -16,15 +16,15 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/core"
 )
 
-// MarshalID writes a numeric id as a JSON string.
-func MarshalID(id int64) graphql.Marshaler {
+// MarshalNumericID writes a numeric id as a JSON string.
+func MarshalNumericID(id int64) graphql.Marshaler {
 	return graphql.WriterFunc(func(w io.Writer) {
 		_, _ = w.Write(append(strconv.AppendInt(append(make([]byte, 0, 22), '"'), id, 10), '"'))
 	})
 }
 
-// UnmarshalID reads an id given as a string or a number. One that is not a whole number names nothing.
-func UnmarshalID(value any) (int64, error) {
+// UnmarshalNumericID reads an id given as a string or a number. One that is not a whole number names nothing.
+func UnmarshalNumericID(value any) (int64, error) {
 	switch value.(type) {
 	case string, json.Number, int, int64:
 		return core.ParseID(fmt.Sprint(value)), nil

@@ -33,13 +33,14 @@ const latestStampSQL = `select snapshot_at, made_at from bff.character_snapshot 
 const latestListingSQL = `
 select s.snapshot_at, s.made_at, shown.id, coalesce(shown.creator_member_id, 0), coalesce(shown.name, ''),
        coalesce(shown.description, ''), shown.image_path, shown.original_work_title,
-       coalesce(shown.is_adult, false), coalesce(shown.total_chat_count, 0)
+       coalesce(shown.is_adult, false), coalesce(shown.total_chat_count, 0), coalesce(creator.nickname, ''), creator.profile_image
 from (` + latestStampSQL + `) s
 left join lateral (
 	select c.*, r.rank, r.total_chat_count
 	from bff.character_rank r, lateral (select * from chat_character where id = r.character_id offset 0) c
 	where r.snapshot_at = s.snapshot_at and ` + recommendable + `
 ) shown on true
+left join lateral (select nickname, profile_image from member where id = shown.creator_member_id offset 0) creator on true
 order by shown.rank`
 
 // Latest returns the latest snapshot's characters that may still be recommended, with their current text.
@@ -54,7 +55,7 @@ func (s *CharacterSnapshots) Latest(ctx context.Context) (recommendation.Listing
 	if err == nil {
 		_, err = pgx.ForEachRow(rows, []any{
 			&stamp.SnapshotAt, &stamp.MadeAt, &id, &c.CreatorID, &c.Name,
-			&c.Description, &c.ImagePath, &c.OriginalWorkTitle, &c.IsAdult, &c.TotalChatCount,
+			&c.Description, &c.ImagePath, &c.OriginalWorkTitle, &c.IsAdult, &c.TotalChatCount, &c.CreatorNickname, &c.CreatorImagePath,
 		}, func() error {
 			listing.Stamp = &stamp
 			if id != nil {

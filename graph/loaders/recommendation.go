@@ -1,0 +1,42 @@
+package loaders
+
+import (
+	"context"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/recommendation"
+)
+
+// Recommendations is what one caller is recommended.
+type Recommendations struct{ loaders *Loaders }
+
+// Recommendations returns the caller's recommendations, with nothing read yet.
+func (l *Loaders) Recommendations() *Recommendations { return &Recommendations{l} }
+
+// AICharacters returns the first characters that the caller may see, after skipping offset of them.
+func (r *Recommendations) AICharacters(_ context.Context, first, offset int) ([]*recommendation.Character, error) {
+	stretch, err := recommendation.OffsetRange(first, offset)
+	if err != nil {
+		return nil, err
+	}
+	characters, _, err := r.loaders.Characters(stretch)
+	return characters, err
+}
+
+// Characters returns a stretch of the characters that the caller may see, and whether more follow.
+func (l *Loaders) Characters(stretch recommendation.Range) (shown []*recommendation.Character, hasNext bool, err error) {
+	viewer, err := l.Viewer()
+	if err != nil {
+		return nil, false, err
+	}
+	// Waiting for a first snapshot ends by itself, and must leave time to read the result.
+	deadline := time.Now().Add(recommendation.LockWait + recommendation.RefreshWait + l.services.Deadline)
+	visible, err := l.characters.load(l, deadline, func(ctx context.Context) ([]*recommendation.Character, error) {
+		return l.services.Characters.Characters(ctx, viewer)
+	})
+	if err != nil {
+		return nil, false, err
+	}
+	shown, hasNext = l.services.Characters.Show(visible, stretch)
+	return shown, hasNext, nil
+}
