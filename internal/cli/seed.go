@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 
+	"github.com/homefeed-bff/homefeed/internal/app"
 	"github.com/homefeed-bff/homefeed/internal/seed"
 )
 
@@ -13,11 +14,11 @@ type seedCommand struct {
 	Seed     int64 `default:"1" help:"The same number gives the same world."`
 
 	Database DatabaseSettings `embed:""`
-	Zone     ZoneSettings     `embed:""`
+	Zone     app.Zone         `embed:""`
 }
 
 func (c *seedCommand) Run(ctx context.Context, console console) error {
-	zone, err := c.Zone.load()
+	zone, err := c.Zone.Load()
 	if err != nil {
 		return err
 	}

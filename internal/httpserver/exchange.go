@@ -20,6 +20,7 @@ type exchange struct {
 	endpoint *endpoint
 	ctx      context.Context //nolint:containedctx // it lives as long as the request
 	id       string
+	host     string
 	client   netip.Addr
 	caller   core.Caller
 	timeout  *time.Timer
@@ -48,6 +49,14 @@ func ClientAddr(ctx context.Context) netip.Addr {
 		return x.client
 	}
 	return netip.Addr{}
+}
+
+// Host returns the name under which the request's client reached the server.
+func Host(ctx context.Context) string {
+	if x := exchangeFrom(ctx); x != nil {
+		return x.host
+	}
+	return ""
 }
 
 // BeginStream declares the request long-lived: it gives up its slot and its time-out.

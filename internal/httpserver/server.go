@@ -123,7 +123,7 @@ func (s *Server) load() Load {
 // ServeHTTP gives a request its id and headers, routes it, and records the answer.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	start := time.Now()
-	x := &exchange{server: s, endpoint: s.unmatched, raw: w, out: w}
+	x := &exchange{server: s, endpoint: s.unmatched, raw: w, out: w, host: r.Host}
 	x.client, x.id = s.proxies.identify(r)
 	x.ctx = requestid.With(context.WithValue(r.Context(), exchangeKey{}, x), x.id)
 	setCommonHeaders(w.Header(), x.id)

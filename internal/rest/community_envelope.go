@@ -113,5 +113,5 @@ func refuseCommunity(w http.ResponseWriter, r *http.Request, status int, message
 
 func writeCommunity[T communityEnvelope | location | *messagePage](w http.ResponseWriter, r *http.Request, status int, answer T) {
 	body, _ := json.Marshal(answer) // these types hold nothing that JSON cannot
-	httpserver.Write(w, r, status, "application/json; charset=utf-8", body)
+	httpserver.Write(w, r, status, jsonType, body)
 }

@@ -1,0 +1,93 @@
+// Package app wires a server together by hand. The commands and the tests both start it.
+package app
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/internal/httpserver"
+	"github.com/homefeed-bff/homefeed/internal/jobs"
+	"github.com/homefeed-bff/homefeed/internal/metrics"
+	"github.com/homefeed-bff/homefeed/resolvers"
+	"github.com/homefeed-bff/homefeed/storage/postgres"
+)
+
+// Options is what a server runs on. Every field is required.
+type Options struct {
+	DB    *postgres.DB // migrated
+	Clock core.Clock
+	Log   *slog.Logger
+}
+
+// App is one instance of the server.
+type App struct {
+	Options
+	settings Settings
+	zone     *time.Location
+	cdn      core.CDN
+	registry *prometheus.Registry
+	jobs     *jobs.Runner
+	api      *resolvers.Resolver
+	server   *httpserver.Server
+
+	routes     []httpserver.Route
+	background []func(context.Context) error // each runs until the context ends
+	closers    []func()
+}
+
+// New builds a server that is not yet serving. ctx must last as long as the server. Close it afterwards.
+func New(ctx context.Context, settings Settings, options Options) (*App, error) {
+	if err := settings.Check(); err != nil {
+		return nil, err
+	}
+	zone, err := settings.Zone.Load()
+	if err != nil {
+		return nil, err
+	}
+	a := &App{
+		Options: options, settings: settings, zone: zone, cdn: core.CDN(settings.CDNURL),
+		registry: metrics.NewRegistry(), jobs: jobs.NewRunner(options.DB, options.Log),
+	}
+	a.background = append(a.background, a.jobs.Run)
+	metrics.NewPool(a.registry, a.DB.Pool())
+	for _, add := range []func(context.Context) error{a.addFollowing, a.addCharacters, a.addCommunity, a.addPages, a.addEdge} {
+		if err := add(ctx); err != nil {
+			a.Close()
+			return nil, err
+		}
+	}
+	return a, nil
+}
+
+// Serve answers requests and does the background work until ctx ends and the accepted requests are answered.
+func (a *App) Serve(ctx context.Context, listener net.Listener) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, run := range a.background {
+		group.Go(func() error { return run(ctx) })
+	}
+	group.Go(func() error { return a.server.Serve(ctx, listener) })
+	return group.Wait()
+}
+
+// Metrics serves the server's figures to Prometheus.
+func (a *App) Metrics() http.Handler { return metrics.Handler(a.registry) }
+
+// Patterns lists the routes that are served, the health probes apart.
+func (a *App) Patterns() []string {
+	return core.Map(a.routes, func(r httpserver.Route) string { return r.Pattern })
+}
+
+// Close releases what the server holds. The database stays open.
+func (a *App) Close() {
+	for _, release := range slices.Backward(a.closers) {
+		release()
+	}
+}

@@ -1,0 +1,44 @@
+package app
+
+import (
+	"context"
+
+	"github.com/homefeed-bff/homefeed/domain/community"
+	"github.com/homefeed-bff/homefeed/internal/kafka"
+	"github.com/homefeed-bff/homefeed/internal/metrics"
+	"github.com/homefeed-bff/homefeed/internal/rest"
+	"github.com/homefeed-bff/homefeed/storage/postgres"
+	"github.com/homefeed-bff/homefeed/storage/redis"
+)
+
+// addCommunity wires the last channel, with Redis and Kafka where they are set.
+func (a *App) addCommunity(context.Context) error {
+	locations, err := a.openLocations()
+	if err != nil {
+		return err
+	}
+	observer := metrics.NewCommunity(a.registry)
+	a.api.Community = community.NewService(postgres.NewCommunity(a.DB), locations, a.Clock, a.cdn, observer, a.Log)
+	legacy := &rest.Community{Services: a.api.Services, Community: a.api.Community, Log: a.Log}
+	a.routes = append(a.routes, legacy.Routes()...)
+	if !a.settings.Kafka.Enabled() {
+		return nil
+	}
+	consumer, err := kafka.NewConsumer(a.settings.Kafka, a.api.Community, observer, a.Clock, a.Log)
+	if err == nil {
+		a.background = append(a.background, consumer.Run)
+	}
+	return err
+}
+
+func (a *App) openLocations() (community.Locations, error) {
+	if a.settings.Redis.URL == "" {
+		return postgres.NewLocations(a.DB), nil
+	}
+	locations, err := redis.Open(a.settings.Redis)
+	if err != nil {
+		return nil, err
+	}
+	a.closers = append(a.closers, func() { _ = locations.Close() }) // nothing is left to write
+	return locations, nil
+}

@@ -1,0 +1,42 @@
+package app
+
+import (
+	"context"
+	"strings"
+
+	"github.com/homefeed-bff/homefeed/internal/auth"
+	"github.com/homefeed-bff/homefeed/internal/graphqlserver"
+	"github.com/homefeed-bff/homefeed/internal/httpserver"
+	"github.com/homefeed-bff/homefeed/internal/metrics"
+	"github.com/homefeed-bff/homefeed/internal/ratelimit"
+	"github.com/homefeed-bff/homefeed/internal/rest"
+)
+
+// addEdge wires /graphql, and puts every route behind the token check and the limits.
+func (a *App) addEdge(ctx context.Context) error {
+	observer, limiter := metrics.NewHTTP(a.registry), ratelimit.New(a.settings.RateLimit, a.Clock)
+	verifier, err := auth.NewVerifier(ctx, a.settings.Auth, a.Clock, observer, a.Log)
+	if err != nil {
+		return err
+	}
+	endpoint, err := graphqlserver.New(a.settings.GraphQL, graphqlserver.Config{
+		Schema: a.api.Schema(), Scope: a.api.Scope, Verifier: verifier, Limiter: limiter,
+		Clock: a.Clock, Observer: metrics.NewGraphQL(a.registry), Log: a.Log,
+	})
+	if err != nil {
+		return err
+	}
+	a.routes = append(a.routes, endpoint.Route(), rest.OpenAPIRoute())
+	a.server, err = httpserver.New(a.settings.HTTP, httpserver.Options{
+		Routes: a.routes, Verifier: verifier, Limiter: limiter, Ready: a.DB.Ping, Observer: observer, Logger: a.Log,
+	})
+	return err
+}
+
+// publicURL returns where the client of the context's request reaches this server.
+func (a *App) publicURL(ctx context.Context) string {
+	if a.settings.PublicURL == "" {
+		return "http://" + httpserver.Host(ctx)
+	}
+	return strings.TrimRight(a.settings.PublicURL, "/")
+}

@@ -1,0 +1,57 @@
+package app
+
+import (
+	"context"
+
+	"github.com/homefeed-bff/homefeed/domain/calendar"
+	"github.com/homefeed-bff/homefeed/domain/chat"
+	"github.com/homefeed-bff/homefeed/domain/creator"
+	"github.com/homefeed-bff/homefeed/domain/following"
+	"github.com/homefeed-bff/homefeed/domain/fresh"
+	"github.com/homefeed-bff/homefeed/domain/member"
+	"github.com/homefeed-bff/homefeed/domain/news"
+	"github.com/homefeed-bff/homefeed/graph/loaders"
+	"github.com/homefeed-bff/homefeed/internal/ical"
+	"github.com/homefeed-bff/homefeed/internal/jobs"
+	"github.com/homefeed-bff/homefeed/internal/metrics"
+	"github.com/homefeed-bff/homefeed/internal/rest"
+	"github.com/homefeed-bff/homefeed/resolvers"
+	"github.com/homefeed-bff/homefeed/storage/postgres"
+)
+
+// addFollowing wires the following tab, its inbox, its streams and its calendar.
+func (a *App) addFollowing(ctx context.Context) error {
+	s, db, newsMetrics := a.settings, a.DB, metrics.NewNews(a.registry)
+	halfCache := uint64(s.CacheMiB) << 20 / 2
+
+	members := &member.Service{Store: db.Members(), Tracker: fresh.NewTracker(), Clock: a.Clock, CDN: a.cdn}
+	catalog := creator.NewCatalog(members, db.Items(), halfCache)
+	inbox := news.NewInbox(db.Inboxes(), members.Tracker, halfCache, a.cdn, newsMetrics)
+	publications := db.Publications(postgres.DeliveryLimits{Inline: s.InlineAudience, Chunk: s.DeliveryChunk})
+	a.api = &resolvers.Resolver{
+		Services: &loaders.Services{
+			Members: members, Catalog: catalog, Inbox: inbox, Chats: &chat.Service{Store: db.Chats(), CDN: a.cdn},
+			Clock: a.Clock, Zone: a.zone, Deadline: s.SectionDeadline, Observer: metrics.NewSections(a.registry),
+		},
+		Studio:    &creator.Studio{Store: db.Items(), Clock: a.Clock},
+		Publisher: &news.Publisher{Store: publications, Clock: a.Clock, Retention: s.InboxRetention, Observer: newsMetrics},
+		Watcher: following.NewWatcher(db.ChangeLog(), inbox, a.Clock, a.Log,
+			following.WatchLimits{StreamsPerMember: s.StreamsPerMember, Concurrency: s.StreamConcurrency}),
+		Calendars:   &calendar.Service{Store: db.Calendars(), Members: members, Catalog: catalog, Zone: a.zone},
+		CalendarURL: func(ctx context.Context, secret string) string { return a.publicURL(ctx) + ical.Path(secret) },
+		Mirror:      s.Mirror,
+	}
+
+	for name, stats := range catalog.Caches() {
+		metrics.NewCache(a.registry, name, stats)
+	}
+	metrics.NewCache(a.registry, "news", inbox.Stats)
+	jobs.DeliverNews(a.jobs, a.api.Publisher, s.DeliveryWorkers)
+	jobs.PruneChangeLog(a.jobs, db.ChangeLog())
+	a.background = append(a.background, a.api.Watcher.Run)
+
+	home := &rest.Home{Services: a.api.Services, Log: a.Log}
+	feed := &ical.Feed{Calendars: a.api.Calendars, Clock: a.Clock, Deadline: s.SectionDeadline, Log: a.Log}
+	a.routes = append(append(a.routes, home.Routes()...), feed.Route())
+	return publications.Resume(ctx)
+}

@@ -1,0 +1,103 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/homefeed-bff/homefeed/internal/auth"
+	"github.com/homefeed-bff/homefeed/internal/graphqlserver"
+	"github.com/homefeed-bff/homefeed/internal/httpserver"
+	"github.com/homefeed-bff/homefeed/internal/kafka"
+	"github.com/homefeed-bff/homefeed/internal/ratelimit"
+	"github.com/homefeed-bff/homefeed/internal/web"
+	"github.com/homefeed-bff/homefeed/storage/redis"
+)
+
+// Settings is everything that a server can be told, apart from where its database is and how it logs.
+type Settings struct {
+	HTTP      httpserver.Settings    `embed:""`
+	Auth      auth.Settings          `embed:""`
+	RateLimit ratelimit.Settings     `embed:""`
+	GraphQL   graphqlserver.Settings `embed:""`
+	Pages     web.Settings           `embed:""`
+	Zone      Zone                   `embed:""`
+
+	Mirror    bool   `name:"mirror" env:"HOMEFEED_MIRROR" help:"Another backend owns the source tables, so mutations that would write them are FORBIDDEN."`
+	CDNURL    string `name:"cdn-url" env:"HOMEFEED_CDN_URL" help:"The base URL of image paths. Without it they are served as /{path}."`
+	PublicURL string `name:"public-url" env:"HOMEFEED_PUBLIC_URL" help:"Where clients reach this server, like https://api.example.com, for calendar URLs. Without it they use http and the request's Host."`
+
+	SectionDeadline time.Duration `name:"section-deadline" env:"HOMEFEED_SECTION_DEADLINE" default:"2s" help:"How long a section may take before the tab is served without it."`
+	CacheMiB        int           `name:"cache-mib" env:"HOMEFEED_CACHE_MIB" default:"64" help:"Memory for creators' profiles, lives, releases and news. Too little costs speed, never correctness."`
+
+	InboxRetention  time.Duration `name:"inbox-retention" env:"HOMEFEED_INBOX_RETENTION" default:"2160h" help:"How long an inbox row is kept after it became visible. The default is 90 days."`
+	InlineAudience  int           `name:"inline-audience" env:"HOMEFEED_INLINE_AUDIENCE" default:"1000" help:"The largest audience that is served in the publishing transaction. Larger ones go through the job queue."`
+	DeliveryChunk   int           `name:"delivery-chunk" env:"HOMEFEED_DELIVERY_CHUNK" default:"5000" help:"Followers served in one transaction of a queued delivery."`
+	DeliveryWorkers int           `name:"delivery-workers" env:"HOMEFEED_DELIVERY_WORKERS" default:"1" help:"Queued deliveries that this instance works at once. Each can keep a database core busy."`
+
+	StreamsPerMember  int `name:"streams-per-member" env:"HOMEFEED_STREAMS_PER_MEMBER" default:"10" help:"Subscriptions that one member may have open on this instance."`
+	StreamConcurrency int `name:"stream-concurrency" env:"HOMEFEED_STREAM_CONCURRENCY" default:"2" help:"Tabs read for subscriptions at once. More reaches a crowd sooner, at the cost of queries."`
+
+	Redis redis.Settings `embed:""`
+	Kafka kafka.Settings `embed:""`
+
+	// Demo adds the fictional world and its page, which hands out tokens to anybody.
+	Demo bool `kong:"-"`
+}
+
+// Check refuses the settings that are wrong whatever the database holds. It contacts nobody.
+func (s Settings) Check() error {
+	for _, setting := range []struct {
+		name  string
+		value int64
+	}{
+		{"HOMEFEED_SECTION_DEADLINE", int64(s.SectionDeadline)},
+		{"HOMEFEED_CACHE_MIB", int64(s.CacheMiB)},
+		{"HOMEFEED_INBOX_RETENTION", int64(s.InboxRetention)},
+		{"HOMEFEED_INLINE_AUDIENCE", int64(s.InlineAudience)},
+		{"HOMEFEED_DELIVERY_CHUNK", int64(s.DeliveryChunk)},
+		{"HOMEFEED_DELIVERY_WORKERS", int64(s.DeliveryWorkers)},
+		{"HOMEFEED_STREAMS_PER_MEMBER", int64(s.StreamsPerMember)},
+		{"HOMEFEED_STREAM_CONCURRENCY", int64(s.StreamConcurrency)},
+	} {
+		if setting.value <= 0 {
+			return fmt.Errorf("%s must be above 0: raise it, or unset it for the default", setting.name)
+		}
+	}
+	if public, err := url.Parse(s.PublicURL); s.PublicURL != "" && (err != nil || public.Scheme == "" || public.Host == "") {
+		return errors.New("HOMEFEED_PUBLIC_URL is not a whole URL: write it like https://api.example.com")
+	}
+	if _, err := s.Zone.Load(); err != nil {
+		return err
+	}
+	return s.Auth.Check()
+}
+
+// Zone is the time zone setting, which commands that do not serve need too.
+type Zone struct {
+	Name string `name:"time-zone" env:"HOMEFEED_TIME_ZONE" default:"Asia/Seoul" help:"Where days and months begin."`
+}
+
+// Load finds the zone.
+func (z Zone) Load() (*time.Location, error) {
+	zone, err := time.LoadLocation(z.Name)
+	if err != nil {
+		return nil, fmt.Errorf("HOMEFEED_TIME_ZONE %q is unknown: give an IANA name like Asia/Seoul", z.Name)
+	}
+	return zone, nil
+}
+
+// Defaults returns the settings as they are when nothing is set. It does not read the environment.
+func Defaults() (settings Settings, err error) {
+	ignoreEnvironment := kong.PostBuild(func(parser *kong.Kong) error {
+		for _, flag := range parser.Model.Flags {
+			flag.Tag.Envs = nil
+		}
+		return nil
+	})
+	err = kong.ApplyDefaults(&settings, ignoreEnvironment)
+	return settings, err
+}

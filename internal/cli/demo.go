@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/netip"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/internal/app"
+	"github.com/homefeed-bff/homefeed/internal/auth"
+	"github.com/homefeed-bff/homefeed/internal/demo"
+	"github.com/homefeed-bff/homefeed/internal/embedded"
+	"github.com/homefeed-bff/homefeed/internal/logging"
+)
+
+const demoQuery = `{ followingTab { followingCreators { nickname } onAirLives { title } recentChats { targetName lastMessage } ` +
+	`monthlySchedules { title scheduledAt } recentNews { type title body } } }`
+
+type demoCommand struct {
+	Addr string   `name:"addr" env:"HOMEFEED_ADDR" default:"127.0.0.1:8080" help:"The loopback address to serve on."`
+	Zone app.Zone `embed:""`
+}
+
+func (c *demoCommand) Run(ctx context.Context, console console) error {
+	settings, err := c.settings()
+	if err != nil {
+		return err
+	}
+	return launch{
+		settings: settings,
+		log:      logging.New(logging.Settings{Level: slog.LevelWarn, Format: "text"}, console.Err),
+		open:     func() (*database, error) { return startEmbedded(ctx, embedded.Config{Progress: console.Err}) },
+		announce: func(url string, _ *database) error { return welcome(console.Out, url, settings.Auth) },
+	}.run(ctx)
+}
+
+// settings starts from the defaults and not from the environment, which may describe a real deployment.
+func (c *demoCommand) settings() (settings app.Settings, err error) {
+	host, _, _ := net.SplitHostPort(c.Addr)
+	if ip, _ := netip.ParseAddr(host); host != "localhost" && !ip.IsLoopback() {
+		return settings, fmt.Errorf("the demo hands out tokens, so it serves on loopback only: set HOMEFEED_ADDR like 127.0.0.1:8080, not %q", c.Addr)
+	}
+	if settings, err = app.Defaults(); err != nil {
+		return settings, err
+	}
+	settings.Demo, settings.Zone, settings.CDNURL = true, c.Zone, demo.PicturesPath
+	settings.HTTP.Addr, settings.HTTP.LoopbackOnly = c.Addr, true
+	settings.Auth.Secret = rand.Text() + rand.Text()
+	return settings, settings.Check()
+}
+
+func welcome(out io.Writer, url string, tokens auth.Settings) error {
+	signer, err := auth.NewSigner(tokens, time.Now)
+	if err != nil {
+		return err
+	}
+	token, err := signer.Sign(core.Caller{Kind: core.Member, MemberID: demo.MainMember}, demo.TokenLife)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(out, `homefeed is serving a fictional world. Ctrl-C stops it, and nothing is kept.
+
+  The app        %[1]s/
+  Playground     %[1]s/playground
+  GraphQL        %[1]s/graphql
+  Legacy route   %[1]s/api/v2/home/following
+
+A member's whole tab:
+
+  curl %[1]s/graphql -H 'Authorization: Bearer %[2]s' -H 'Content-Type: application/json' -d '{"query":"%[3]s"}'
+
+`, url, token, demoQuery)
+	return err
+}

@@ -1,0 +1,38 @@
+package jobs
+
+import (
+	"context"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"github.com/homefeed-bff/homefeed/domain/news"
+	"github.com/homefeed-bff/homefeed/storage/postgres"
+)
+
+const (
+	// A job serves a bounded stretch of an audience, and resumes from its last chunk if it runs out of time.
+	deliveryTimeout = 20 * time.Second
+
+	pruneInboxEvery   = 6 * time.Hour
+	pruneInboxTimeout = time.Hour
+	// An entry outlives one such interval. An instance that has not looked for longer reloads its caches.
+	pruneChangeLogEvery   = 5 * time.Minute
+	pruneChangeLogTimeout = 4 * time.Minute
+)
+
+// DeliverNews works queued deliveries with so many workers, and prunes the inboxes.
+func DeliverNews(r *Runner, publisher *news.Publisher, workers int) {
+	r.Queue(postgres.DeliveryQueue, workers)
+	Handle(r, deliveryTimeout, func(ctx context.Context, job postgres.DeliveryJob) error {
+		return publisher.Deliver(ctx, job.DeliveryID)
+	})
+	Handle(r, pruneInboxTimeout, func(ctx context.Context, _ postgres.PruneInboxJob) error { return publisher.Prune(ctx) })
+	r.Schedule(river.PeriodicInterval(pruneInboxEvery), postgres.PruneInboxJob{})
+}
+
+// PruneChangeLog keeps the change log short.
+func PruneChangeLog(r *Runner, log postgres.ChangeLog) {
+	Handle(r, pruneChangeLogTimeout, func(ctx context.Context, _ postgres.PruneChangeLogJob) error { return log.Prune(ctx) })
+	r.Schedule(river.PeriodicInterval(pruneChangeLogEvery), postgres.PruneChangeLogJob{})
+}

@@ -1,0 +1,54 @@
+package metrics
+
+import (
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+)
+
+// News is the observer of inboxes being written and read.
+type News struct {
+	succeeded, failed, rows, read, shown prometheus.Counter
+	delay                                prometheus.Histogram
+}
+
+// NewNews registers the inbox's metrics.
+func NewNews(reg prometheus.Registerer) *News {
+	with := promauto.With(reg)
+	counter := func(name, help string) prometheus.Counter {
+		return with.NewCounter(prometheus.CounterOpts{Name: name, Help: help})
+	}
+	deliveries := with.NewCounterVec(prometheus.CounterOpts{
+		Name: "homefeed_deliveries_total", Help: "Items that reached their last follower, and attempts that failed.",
+	}, []string{"outcome"})
+	return &News{
+		succeeded: deliveries.WithLabelValues("succeeded"),
+		failed:    deliveries.WithLabelValues("failed"),
+		rows:      counter("homefeed_inbox_rows_written_total", "Rows added to inboxes."),
+		read:      counter("homefeed_news_read_total", "Inbox rows read."),
+		shown:     counter("homefeed_news_shown_total", "Inbox rows that were read and shown."),
+		delay: with.NewHistogram(prometheus.HistogramOpts{
+			Name: "homefeed_delivery_delay_seconds", Help: "Time from publishing an item to its last inbox row.",
+			Buckets: prometheus.ExponentialBuckets(.005, 4, 9),
+		}),
+	}
+}
+
+// RowsWritten counts new inbox rows.
+func (m *News) RowsWritten(rows int64) { m.rows.Add(float64(rows)) }
+
+// DeliverySucceeded records an item that has reached everybody.
+func (m *News) DeliverySucceeded(sincePublish time.Duration) {
+	m.succeeded.Inc()
+	m.delay.Observe(sincePublish.Seconds())
+}
+
+// DeliveryFailed counts a failed attempt.
+func (m *News) DeliveryFailed() { m.failed.Inc() }
+
+// NewsRead counts the rows that one read went through, and those that it showed.
+func (m *News) NewsRead(read, shown int) {
+	m.read.Add(float64(read))
+	m.shown.Add(float64(shown))
+}

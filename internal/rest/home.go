@@ -1,0 +1,86 @@
+package rest
+
+import (
+	"encoding/json"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/graph/loaders"
+	"github.com/homefeed-bff/homefeed/internal/httpserver"
+	"github.com/homefeed-bff/homefeed/internal/requestid"
+)
+
+// Home serves the routes under /api/v2/home.
+type Home struct {
+	*loaders.Services
+	Log *slog.Logger
+}
+
+// Routes returns the routes. A bad token counts as none on them, so that an old client shows its login screen.
+func (h *Home) Routes() []httpserver.Route {
+	return []httpserver.Route{
+		h.route("GET /api/v2/home/following", h.following),
+		h.route("GET /api/v2/home/recommendations", h.recommendations),
+		h.route("GET /api/v2/home/recommendations/ai-characters", h.aiCharacters),
+	}
+}
+
+func (h *Home) route(pattern string, handle func(http.ResponseWriter, *http.Request) error) httpserver.Route {
+	serve := func(w http.ResponseWriter, r *http.Request) {
+		if err := handle(w, r); err != nil {
+			h.fail(w, r, err)
+		}
+	}
+	return httpserver.Route{Pattern: pattern, Handler: http.HandlerFunc(serve), Token: httpserver.BadTokenIsAnonymous, Refuse: refuseHome}
+}
+
+func (h *Home) fail(w http.ResponseWriter, r *http.Request, err error) {
+	switch public := core.Public(err); public.Code {
+	case core.BadUserInput, core.LimitExceeded:
+		refuseHome(w, r, http.StatusBadRequest, public.Message)
+	case core.Unavailable:
+		logFailure(r, h.Log, err)
+		refuseHome(w, r, http.StatusServiceUnavailable, public.Message)
+	default:
+		logFailure(r, h.Log, err)
+		refuseHome(w, r, http.StatusInternalServerError, public.Message+"; request id "+requestid.From(r.Context()))
+	}
+}
+
+// logFailure logs what is the server's fault: an outage as a warning, and anything else as an error.
+func logFailure(r *http.Request, log *slog.Logger, err error) {
+	if core.Is(err, core.Unavailable) {
+		log.WarnContext(r.Context(), "a store is unavailable", "error", err)
+	} else {
+		log.ErrorContext(r.Context(), "internal error", "error", err)
+	}
+}
+
+type homeEnvelope[T any] struct {
+	Success bool    `json:"success"`
+	Message *string `json:"message"`
+	Data    *T      `json:"data"`
+}
+
+func succeed[T any](w http.ResponseWriter, r *http.Request, data *T) error {
+	return writeHome(w, r, http.StatusOK, homeEnvelope[T]{Success: true, Data: data})
+}
+
+func refuseHome(w http.ResponseWriter, r *http.Request, status int, message string) {
+	_ = writeHome(w, r, status, homeEnvelope[struct{}]{Message: &message}) // a string always encodes
+}
+
+func writeHome[T any](w http.ResponseWriter, r *http.Request, status int, envelope homeEnvelope[T]) error {
+	body, err := json.Marshal(envelope)
+	if err == nil {
+		httpserver.Write(w, r, status, jsonType, body)
+	}
+	return err
+}
+
+const jsonType = "application/json; charset=utf-8"
+
+// wholeSeconds writes a time like 2026-06-25T09:30:00Z.
+func wholeSeconds(t time.Time) string { return t.UTC().Format(time.RFC3339) }
