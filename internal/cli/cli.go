@@ -21,13 +21,14 @@ const (
 )
 
 type commands struct {
-	Demo    demoCommand    `cmd:"" help:"Serve a small fictional world on loopback, from a database of its own."`
-	Serve   serveCommand   `cmd:"" help:"Apply the migrations, and serve."`
-	Migrate migrateCommand `cmd:"" help:"Apply the migrations, the job queue's included, and exit."`
-	Seed    seedCommand    `cmd:"" help:"Fill an empty database with a repeatable synthetic world."`
-	Token   tokenCommand   `cmd:"" help:"Print a token signed with JWT_SECRET."`
-	Schema  schemaCommand  `cmd:"" help:"Print the GraphQL schema."`
-	Version versionCommand `cmd:"" help:"Print the version."`
+	Demo     demoCommand     `cmd:"" help:"Serve a small fictional world on loopback, from a database of its own."`
+	Serve    serveCommand    `cmd:"" help:"Apply the migrations, and serve."`
+	Migrate  migrateCommand  `cmd:"" help:"Apply the migrations, the job queue's included, and exit."`
+	Seed     seedCommand     `cmd:"" help:"Fill an empty database with a repeatable synthetic world."`
+	Snapshot snapshotCommand `cmd:"" help:"Refresh the AI character snapshot, and explain its ranking."`
+	Token    tokenCommand    `cmd:"" help:"Print a token signed with JWT_SECRET."`
+	Schema   schemaCommand   `cmd:"" help:"Print the GraphQL schema."`
+	Version  versionCommand  `cmd:"" help:"Print the version."`
 }
 
 // console is where a command writes: its result to Out, and its progress and log to Err.
