@@ -9,7 +9,7 @@ const (
 	maxTokens         = 10_000
 	maxDepth          = 15
 	maxMutationFields = 10
-	maxCost           = 15_000 // about ten full tabs
+	maxCost           = 16_000 // about ten full tabs
 
 	// A name is repeated in every row of the answer, and compared with the schema's names for suggestions.
 	maxNameLength = 255

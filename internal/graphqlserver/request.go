@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 )
@@ -72,6 +73,9 @@ func isJSON(contentType string) bool {
 }
 
 func decodeRequest(text []byte) (request, *refusal) {
+	if !utf8.Valid(text) { // encoding/json would turn each bad byte into U+FFFD, and that would be stored
+		return request{}, malformed("the request is not UTF-8: encode it as that")
+	}
 	var req request
 	if err := json.Unmarshal(text, &req); err != nil {
 		return request{}, malformedJSON("the request", err)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
@@ -60,6 +61,11 @@ func checkVariablesSize(raw json.RawMessage) *refusal {
 
 // coerceVariables checks the client's values against the operation's declarations, and fills in defaults.
 func coerceVariables(schema *ast.Schema, op *operation, values map[string]any) (map[string]any, *refusal) {
+	for _, declared := range op.definition.VariableDefinitions {
+		if value, given := values[declared.Variable]; given {
+			values[declared.Variable] = canonical(schema, declared.Type, value)
+		}
+	}
 	variables, err := validator.VariableValues(schema, op.definition, values)
 	if err != nil {
 		message := err.Error()
@@ -74,4 +80,52 @@ func coerceVariables(schema *ast.Schema, op *operation, values map[string]any) (
 		}
 	}
 	return variables, nil
+}
+
+// canonical gives a value the one spelling that resolvers and the cost know. The validator lets others through
+// unchanged: "male" would be stored as typed. What does not fit the type is left for the validator to name.
+func canonical(schema *ast.Schema, of *ast.Type, value any) any {
+	if value == nil {
+		return nil
+	}
+	if of.Elem != nil {
+		items, isList := value.([]any)
+		if !isList {
+			items = []any{value}
+		}
+		return core.Map(items, func(item any) any { return canonical(schema, of.Elem, item) })
+	}
+	definition := schema.Types[of.NamedType]
+	switch value := value.(type) {
+	case map[string]any:
+		for _, field := range definition.Fields {
+			if member, given := value[field.Name]; given {
+				value[field.Name] = canonical(schema, field.Type, member)
+			}
+		}
+	case string:
+		for _, declared := range definition.EnumValues {
+			if strings.EqualFold(value, declared.Name) {
+				return declared.Name
+			}
+		}
+	case json.Number:
+		if of.NamedType == "Int" || of.NamedType == "ID" {
+			return wholeNumber(value, of.NamedType)
+		}
+	}
+	return value
+}
+
+// wholeNumber reads 20.0, which clients that hold numbers as doubles write, as 20.
+func wholeNumber(number json.Number, scalar string) any {
+	whole, fraction, _ := strings.Cut(number.String(), ".")
+	if strings.Trim(fraction, "0") == "" {
+		number = json.Number(whole)
+	}
+	if _, err := number.Int64(); err != nil && scalar == "Int" {
+		inexact, _ := number.Float64() // as a json.Number, the validator's message would call it 0
+		return inexact
+	}
+	return number
 }
