@@ -8,6 +8,10 @@ import (
 	"github.com/rivo/uniseg"
 )
 
+// Every emoji and syllable fits in this many bytes. A letter under a pile of accents counts once for each such
+// length, or a nickname of one character could put a megabyte into every item of every follower's tab.
+const characterBytes = 64
+
 // Cut returns the first limit characters of text, and whether any were left out.
 // A character is what a reader sees as one, so an emoji or a syllable is never split.
 func Cut(text string, limit int) (head string, cut bool) {
@@ -15,8 +19,12 @@ func Cut(text string, limit int) (head string, cut bool) {
 		return text, false
 	}
 	rest, state := text, -1
-	for n := 0; n < limit && rest != ""; n++ {
-		_, rest, _, state = uniseg.FirstGraphemeClusterInString(rest, state)
+	for rest != "" {
+		character, after, _, next := uniseg.FirstGraphemeClusterInString(rest, state)
+		if limit -= (len(character) + characterBytes - 1) / characterBytes; limit < 0 {
+			break
+		}
+		rest, state = after, next
 	}
 	return text[:len(text)-len(rest)], rest != ""
 }
