@@ -28,6 +28,7 @@ type PublishStore interface {
 	Announce(ctx context.Context, kind Type, id int64, now time.Time) (Delivered, error)
 	// PublishRanking corrects or withdraws the period's existing items, and publishes the other entries
 	// that have a rank and an active creator. It returns the creators who now have an item.
+	// It does nothing if the period is over by the time that its first call gave it.
 	PublishRanking(ctx context.Context, ranking Ranking, now time.Time) ([]int64, Delivered, error)
 
 	// DeliverChunk takes a queued delivery one step further.

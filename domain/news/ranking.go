@@ -33,6 +33,9 @@ func (r Ranking) SourceKey(creatorID int64) string {
 	return CreatorRanking.Key(creatorID) + ":" + r.PeriodKey
 }
 
+// RankingIsOver reports whether a ranking that shows from a time is too old to publish.
+func RankingIsOver(visibleFrom, now time.Time) bool { return now.Sub(visibleFrom) > rankingLife }
+
 // PublishRanking publishes a ranking, or corrects one that is out. It returns the creators whose entry made no item.
 func (p *Publisher) PublishRanking(ctx context.Context, ranking Ranking) (skipped []int64, err error) {
 	entries, err := ranking.distinctEntries()
@@ -40,7 +43,7 @@ func (p *Publisher) PublishRanking(ctx context.Context, ranking Ranking) (skippe
 		return nil, err
 	}
 	var ranked []int64
-	if now := p.Clock.Now(); now.Sub(ranking.VisibleFrom) <= rankingLife {
+	if now := p.Clock.Now(); !RankingIsOver(ranking.VisibleFrom, now) {
 		ranking.Entries = slices.DeleteFunc(slices.Clone(entries), func(e *RankEntry) bool { return e.Rank != nil && *e.Rank < 1 })
 		var delivered Delivered
 		ranked, delivered, err = p.Store.PublishRanking(ctx, ranking, now)

@@ -39,8 +39,8 @@ func (s Publications) PublishRanking(ctx context.Context, ranking news.Ranking, 
 		keys, creators, ranks = append(keys, ranking.SourceKey(entry.CreatorID)), append(creators, entry.CreatorID), append(ranks, entry.Rank)
 	}
 	delivered, err = transactFor(ctx, s.db, "publish a ranking", func(tx pgx.Tx) (news.Delivered, error) {
-		isNew, err := lockRanking(ctx, tx, ranking)
-		if err != nil {
+		visibleFrom, isNew, err := lockRanking(ctx, tx, ranking)
+		if err != nil || news.RankingIsOver(visibleFrom, now) {
 			return news.Delivered{}, err
 		}
 		var created []int64
@@ -57,11 +57,14 @@ func (s Publications) PublishRanking(ctx context.Context, ranking news.Ranking, 
 }
 
 // lockRanking makes calls for one period take turns. The first one decides when the period shows.
-func lockRanking(ctx context.Context, tx pgx.Tx, ranking news.Ranking) (isNew bool, err error) {
+func lockRanking(ctx context.Context, tx pgx.Tx, ranking news.Ranking) (visibleFrom time.Time, isNew bool, err error) {
 	if _, err := tx.Exec(ctx, `select pg_advisory_xact_lock(hashtext('homefeed ranking'), hashtext($1))`, ranking.PeriodKey); err != nil {
-		return false, err
+		return visibleFrom, false, err
 	}
-	tag, err := tx.Exec(ctx, `insert into bff.ranking (period_key, visible_from) values ($1, $2) on conflict do nothing`,
-		ranking.PeriodKey, ranking.VisibleFrom)
-	return tag.RowsAffected() > 0, err
+	err = tx.QueryRow(ctx, `
+		with added as (insert into bff.ranking (period_key, visible_from) values ($1, $2) on conflict do nothing returning visible_from)
+		select visible_from, true from added
+		union all
+		select visible_from, false from bff.ranking where period_key = $1`, ranking.PeriodKey, ranking.VisibleFrom).Scan(&visibleFrom, &isNew)
+	return visibleFrom, isNew, err
 }
