@@ -1,0 +1,99 @@
+package following_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/internal/app"
+	"github.com/homefeed-bff/homefeed/internal/apptest"
+	"github.com/homefeed-bff/homefeed/internal/proctest"
+)
+
+// wantDegraded checks on both routes that the named sections fail with the code, and that the others are as in whole.
+func (w *world) wantDegraded(whole tab, code string, sections ...string) {
+	w.t.Helper()
+	for _, section := range sections {
+		switch section {
+		case "onAirLives":
+			whole.OnAirLives = nil
+		case "recentChats":
+			whole.RecentChats = nil
+		case "monthlySchedules":
+			whole.MonthlySchedules = nil
+		case "recentNews":
+			whole.RecentNews = nil
+		}
+	}
+	legacy := w.Get(legacyRoute, w.token(fan))
+	w.wantLegacy(legacy, whole)
+	same(w.t, "X-Degraded-Sections", legacy.Header.Get("X-Degraded-Sections"), strings.Join(sections, ","))
+
+	answer := w.GraphQL(w.token(fan), tabQuery, nil)
+	same(w.t, "the tab", apptest.Decode[struct{ Data struct{ FollowingTab tab } }](answer).Data.FollowingTab, whole)
+	var got, want []string
+	for _, err := range answer.Errors() {
+		got = append(got, fmt.Sprint(err.Path, " ", err.Extensions.Code))
+	}
+	for _, section := range sections {
+		want = append(want, "[followingTab "+section+"] "+code)
+		same(w.t, section+" is null", strings.Contains(answer.Body, `"`+section+`":null`), true)
+	}
+	same(w.t, "the errors", slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
+	same(w.t, "the driver's text reaches the client", strings.Contains(answer.Body, "SQLSTATE"), false)
+}
+
+func TestASectionThatFailsLeavesTheOthersAndRecovers(t *testing.T) {
+	w := start(t)
+	w.fill()
+	whole := w.tab(fan)
+	for table, sections := range map[string][]string{
+		"live_room":         {"onAirLives", "monthlySchedules"},
+		"chat_message":      {"recentChats"},
+		"content":           {"monthlySchedules", "recentNews"},
+		"creator_community": {"recentNews"},
+		"bff.inbox":         {"recentNews"},
+	} {
+		cold := w.peer()
+		w.Exec(`alter table ` + table + ` rename to broken`)
+		cold.wantDegraded(whole, "INTERNAL", sections...)
+		name, isPrivate := strings.CutPrefix(table, "bff.")
+		w.Exec(`alter table ` + map[bool]string{true: "bff."}[isPrivate] + `broken rename to ` + name)
+		same(t, "the tab once "+table+" is back", cold.tab(fan), whole)
+		cold.Stop()
+	}
+}
+
+func TestASectionPastItsDeadlineLeavesTheOthers(t *testing.T) {
+	w := start(t)
+	w.fill()
+	whole := w.tab(fan)
+	hasty := w.peer(func(s *app.Settings) { s.SectionDeadline = 2 * time.Second })
+	hasty.Get(legacyRoute, w.token(fan)) // opens its connections
+	tx, err := w.SQL.Begin(t.Context())
+	proctest.Must(t, err)
+	defer tx.Rollback(t.Context()) //nolint:errcheck // it only holds a lock
+	attempt(t, tx.Exec, `lock table chat_message`)
+	hasty.wantDegraded(whole, "UNAVAILABLE", "recentChats")
+}
+
+func TestWithoutTheMembersOwnRowsNothingIsShownAndNobodyIsToldToLogIn(t *testing.T) {
+	w := start(t)
+	w.fill()
+	whole := w.tab(fan)
+	for _, table := range []string{"member", "creator_following", "block_member"} {
+		w.Exec(`alter table ` + table + ` rename to broken`)
+		legacy := w.Get(legacyRoute, w.token(fan))
+		same(t, "the status without "+table, legacy.Status, 503)
+		same(t, "the answer", apptest.Decode[object](legacy),
+			object{"success": false, "message": "the service is unavailable; try again shortly", "data": nil})
+		answer := w.GraphQL(w.token(fan), tabQuery, nil)
+		answer.WantError("UNAVAILABLE", "")
+		same(t, "GraphQL's data", apptest.Decode[object](answer)["data"], nil)
+		same(t, "an anonymous tab", w.tab(nobody), tab{IsLoginRequired: true})
+		w.Exec(`alter table broken rename to ` + table)
+		same(t, "the tab once "+table+" is back", w.tab(fan), whole)
+	}
+}

@@ -1,0 +1,71 @@
+package following_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/internal/apptest"
+	"github.com/homefeed-bff/homefeed/internal/proctest"
+)
+
+func TestTheLegacyRouteHasExactlyItsKeys(t *testing.T) {
+	w := start(t)
+	w.fill()
+	w.Exec(`
+		update member set profile_image = 'ara.png' where id = 1;
+		update content set detail = 'A song', cover_image = 'song.png', release_date = '2026-06-15 09:00:00.999999+09'`)
+	w.do(backOffice, `audioAnnounce(id: 1)`)
+	w.rank("2026-W25", noon.Add(-time.Hour), `{creatorId: 1, rank: 7}`)
+
+	const byAra = `"creatorNickname": "Ara", "creatorProfileImageUrl": "https://cdn.example/ara.png"`
+	decoder := json.NewDecoder(strings.NewReader(`{"success": true, "message": null, "data": {
+		"isLoginRequired": false,
+		"followingCreators": [{"creatorId": 1, ` + byAra + `}],
+		"onAirLives": [{"liveId": 1, ` + byAra + `, "title": "Radio", "startedAtUtc": "2026-06-14T14:00:00Z"}],
+		"recentChats": [{"roomId": 1, "chatType": "DM", "targetName": "Ara", "targetImageUrl": "https://cdn.example/ara.png",
+			"lastMessage": "Hi", "lastMessageAt": "2026-06-11T00:00:00Z"}],
+		"monthlySchedules": [{"scheduleId": "AUDIO:1", "creatorId": 1, ` + byAra + `, "title": "Song", "type": "AUDIO", "targetId": 1,
+			"scheduledAtUtc": "2026-06-15T00:00:00Z", "isOnAir": false}],
+		"recentNews": [
+			{"newsId": "CREATOR_RANKING:1", "type": "CREATOR_RANKING", ` + byAra + `, "title": "Ara", "body": "7위", "thumbnailImageUrl": null,
+				"targetId": 1, "occurredAtUtc": "2026-06-15T03:00:00Z", "visibleFromAtUtc": "2026-06-15T02:00:00Z", "rank": 7},
+			{"newsId": "AUDIO_CONTENT:1", "type": "AUDIO_CONTENT", ` + byAra + `, "title": "Song", "body": "A song",
+				"thumbnailImageUrl": "https://cdn.example/song.png",
+				"targetId": 1, "occurredAtUtc": "2026-06-01T00:00:00Z", "visibleFromAtUtc": "2026-06-15T00:00:00Z", "rank": null},
+			{"newsId": "COMMUNITY_POST:1", "type": "COMMUNITY_POST", ` + byAra + `, "title": "Ara", "body": "Hello", "thumbnailImageUrl": null,
+				"targetId": 1, "occurredAtUtc": "2026-06-10T00:00:00Z", "visibleFromAtUtc": "2026-06-10T00:00:00Z", "rank": null}]}}`))
+	decoder.UseNumber()
+	var want object
+	proctest.Must(t, decoder.Decode(&want))
+	same(t, "the answer", apptest.Decode[object](w.Get(legacyRoute+"?page=2", w.token(fan))), want)
+	same(t, "the ids in GraphQL", core.Map(w.tab(fan).RecentNews, func(n news) string { return n.ID }),
+		[]string{"CREATOR_RANKING:1:2026-W25", "AUDIO_CONTENT:1", "COMMUNITY_POST:1"})
+}
+
+func TestABadTokenIsAnonymousOnTheLegacyRouteAndRefusedOnGraphQL(t *testing.T) {
+	w := start(t)
+	w.fill()
+	expired := w.Sign(core.Caller{Kind: core.Member, MemberID: fan}, time.Hour)
+	w.Clock.Advance(2 * time.Hour)
+	for _, token := range []string{"not-a-token", expired} {
+		w.wantLegacy(w.Get(legacyRoute, token), tab{IsLoginRequired: true})
+		same(t, "GraphQL's status", w.GraphQL(token, tabQuery, nil).Status, 401)
+	}
+}
+
+func TestAnyTextAndAnyIDArriveUnchangedOnBothRoutes(t *testing.T) {
+	w := start(t)
+	const (
+		text    = "\"\\ </script> %s '; --\n\t\x01\u2028 한" + family
+		highest = 1<<63 - 1
+	)
+	w.do(backOffice, `memberUpsert(id: "9223372036854775807", input: {nickname: %s, role: CREATOR})`, text)
+	w.follow(fan, highest)
+	w.post(highest, text)
+	item := w.tab(fan).RecentNews[0]
+	same(t, "the title and the body", []string{item.Title, item.Body}, []string{text, text})
+	same(t, "the creator", item.Creator, profile{highest, text, defaultImage})
+}

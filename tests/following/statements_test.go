@@ -1,0 +1,149 @@
+package following_test
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/internal/proctest"
+	"github.com/homefeed-bff/homefeed/internal/requestid"
+)
+
+// touches reports whether a statement names all the tables. Tests know no more of the SQL than that.
+func touches(sql string, tables ...string) bool {
+	return !slices.ContainsFunc(tables, func(table string) bool {
+		return !regexp.MustCompile(`(?i)\b(from|join|into|update)\s+(bff\.)?` + table + `\b`).MatchString(sql)
+	})
+}
+
+var sectionTables = []string{"live_room", "chat_message", "content", "inbox"}
+
+func TestARequestWithoutATokenRunsNoStatement(t *testing.T) {
+	w := start(t)
+	w.fill()
+	same(t, "the statements", w.Statements.During(func() { w.tab(nobody) }), nil)
+}
+
+func TestASectionThatIsNotSelectedRunsNoStatement(t *testing.T) {
+	w := start(t)
+	w.fill()
+	for selection, want := range map[string][]string{
+		"isLoginRequired":          nil,
+		"followingCreators { id }": nil,
+		"onAirLives { id }":        {"live_room"},
+		"recentChats { id }":       {"chat_message"},
+		"monthlySchedules { id }":  {"live_room", "content"},
+		"recentNews { id }":        {"content", "inbox"},
+		"recentNews @skip(if: true) { id } recentChats @include(if: false) { id } isLoginRequired": nil,
+	} {
+		cold := w.peer()
+		statements := cold.Statements.During(func() { cold.GraphQL(w.token(fan), "{ followingTab { "+selection+" } }", nil) })
+		same(t, "the tables read for "+selection, slices.DeleteFunc(slices.Clone(sectionTables), func(table string) bool {
+			return !slices.ContainsFunc(statements, func(sql string) bool { return touches(sql, table) })
+		}), want)
+		cold.Stop()
+	}
+}
+
+func TestATabTakesAFewStatementsHoweverManyItemsItHas(t *testing.T) {
+	w := start(t)
+	w.Exec(`
+		insert into member (id, nickname, role) select n, n, 'CREATOR' from generate_series(101, 140) n;
+		insert into creator_following (member_id, creator_id, created_at) select 1001, n, '2026-01-01Z' from generate_series(101, 140) n;
+		insert into live_room (member_id, channel_name, begin_date_time) select n, 'on', '2026-06-15Z' from generate_series(101, 140) n;
+		insert into chat_room (id, chat_type) select n, 'DM' from generate_series(101, 140) n;
+		insert into chat_participant (chat_room_id, participant_type, member_id) select n, 'USER', unnest(array[n, 1001]) from generate_series(101, 140) n;
+		insert into chat_message (chat_room_id, participant_id) select n, 0 from generate_series(101, 140) n`)
+	w.rank("week", noon, entries(series(101, 140)))
+	for route, read := range tabReaders {
+		cold := w.peer()
+		for _, most := range []int{7, 3} { // with an empty cache, then with a full one
+			if statements := cold.Statements.During(func() { read(cold) }); len(statements) == 0 || len(statements) > most {
+				t.Errorf("%s ran %d statements, want 1 to %d: %q", route, len(statements), most, statements)
+			}
+		}
+		same(t, "the tab", cold.tab(fan).sizes(), [5]int{20, 10, 10, 3, 30})
+	}
+}
+
+var tabReaders = map[string]func(*world){
+	"GraphQL":          func(w *world) { w.graphTab(fan) },
+	"the legacy route": func(w *world) { w.Get(legacyRoute, w.token(fan)) },
+}
+
+func TestSectionsOverlapInTime(t *testing.T) {
+	w := start(t)
+	w.fill()
+	for route, read := range tabReaders {
+		// No section's statement may run until all of them have been started.
+		cold, overlapped := w.peer(), make(chan struct{})
+		var mu sync.Mutex
+		waitingFor := slices.Clone(sectionTables)
+		cold.Statements.Before(func(ctx context.Context, sql string) {
+			if requestid.From(ctx) == "" {
+				return
+			}
+			mu.Lock()
+			before := len(waitingFor)
+			waitingFor = slices.DeleteFunc(waitingFor, func(table string) bool { return touches(sql, table) })
+			isSection := len(waitingFor) < before
+			if isSection && len(waitingFor) == 0 {
+				close(overlapped)
+			}
+			mu.Unlock()
+			if isSection {
+				select {
+				case <-overlapped:
+				case <-time.After(20 * time.Second):
+					t.Errorf("%s did not start the other sections beside %s", route, sql)
+				}
+			}
+		})
+		read(cold)
+		same(t, "the tables that were never read", waitingFor, nil)
+	}
+}
+
+// hold stops the first statement that matches. It returns a function that waits for that, and one that lets it go on.
+func (w *world) hold(matches func(sql string, inRequest bool) bool) (await, release func()) {
+	var once sync.Once
+	reached, released := make(chan struct{}), make(chan struct{})
+	w.Statements.Before(func(ctx context.Context, sql string) {
+		isFirst := false
+		if matches(sql, requestid.From(ctx) != "") {
+			once.Do(func() { isFirst = true })
+		}
+		if isFirst {
+			close(reached)
+			select {
+			case <-released:
+			case <-ctx.Done():
+			}
+		}
+	})
+	release = sync.OnceFunc(func() { close(released) })
+	w.t.Cleanup(release)
+	return func() {
+		w.t.Helper()
+		proctest.Await(w.t, "the statement to hold", func() bool {
+			select {
+			case <-reached:
+				return true
+			default:
+				return false
+			}
+		})
+	}, release
+}
+
+// addAudience gives a creator so many more followers, with the ids from 5001 on.
+func (w *world) addAudience(creator, size int64) {
+	w.t.Helper()
+	w.Exec(`
+		with added as (insert into member (id, nickname) select 5000 + n, 'Follower' from generate_series(1, $2::int) n on conflict do nothing)
+		insert into creator_following (member_id, creator_id, created_at) select 5000 + n, $1, '2026-01-01Z' from generate_series(1, $2::int) n`,
+		creator, size)
+}
