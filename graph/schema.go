@@ -7,8 +7,6 @@ import (
 	"github.com/vektah/gqlparser/v2/formatter"
 )
 
-//go:generate go tool gqlgen generate
-
 // PrintSchema writes the whole schema as one document.
 func PrintSchema(w io.Writer) {
 	formatter.NewFormatter(w, formatter.WithIndent("  ")).FormatSchema(parsedSchema)

@@ -2,6 +2,7 @@ package loaders
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -59,6 +60,25 @@ func (o *own[V]) load(l *Loaders, deadline time.Time, fetch func(context.Context
 	})
 	return o.thunk()
 }
+
+// shared is what several loaders build on. Whichever needs it first reads it, with no goroutine of its own.
+type shared[V any] struct {
+	once  sync.Once
+	value V
+	err   error
+}
+
+func (s *shared[V]) load(l *Loaders, deadline time.Time, fetch func(context.Context) (V, error)) (V, error) {
+	s.once.Do(func() {
+		ctx, cancel := context.WithDeadline(l.ctx, deadline)
+		defer cancel()
+		s.err = errPanicked // stays if fetch does not return
+		s.value, s.err = fetch(ctx)
+	})
+	return s.value, s.err
+}
+
+var errPanicked = errors.New("a shared load panicked")
 
 // newLoader returns a loader that dispatches as soon as it has size keys. The wait only matters for a key beyond those.
 func newLoader[V any](size int, fetch dataloader.BatchFunc[int64, V]) *dataloader.Loader[int64, V] {

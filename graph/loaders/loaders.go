@@ -40,8 +40,8 @@ type Loaders struct {
 	// The sections share one deadline, counted from when the first of them starts.
 	sectionDeadline func() time.Time
 
-	viewer     own[*member.Viewer]
-	circle     own[*creator.Circle]
+	viewer     shared[*member.Viewer]
+	circle     shared[*creator.Circle]
 	unread     own[int]
 	characters own[[]*recommendation.Character]
 

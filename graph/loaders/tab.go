@@ -2,6 +2,7 @@ package loaders
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/homefeed-bff/homefeed/domain/chat"
@@ -31,7 +32,7 @@ type tab struct {
 	loaders *Loaders
 	viewer  *member.Viewer
 
-	lives     own[[]creator.By[creator.LiveRoom]] // On Air and the schedule share them
+	lives     shared[[]creator.By[creator.LiveRoom]]
 	creators  own[[]*member.Creator]
 	onAir     own[[]*following.Live]
 	chats     own[[]*chat.Room]
@@ -113,7 +114,9 @@ func section[T any](t *tab, name following.Section, loader *own[[]T], read func(
 		if err != nil {
 			items = nil
 		}
-		t.loaders.services.Observer.SectionRead(name, time.Since(began), len(items), err)
+		if !errors.Is(context.Cause(ctx), context.Canceled) { // a client that leaves degrades nothing
+			t.loaders.services.Observer.SectionRead(name, time.Since(began), len(items), err)
+		}
 		return items, err
 	})
 }

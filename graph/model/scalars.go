@@ -3,6 +3,7 @@
 package model
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -19,8 +20,16 @@ import (
 // MarshalNumericID writes a numeric id as a JSON string.
 func MarshalNumericID(id int64) graphql.Marshaler {
 	return graphql.WriterFunc(func(w io.Writer) {
-		_, _ = w.Write(append(strconv.AppendInt(append(make([]byte, 0, 22), '"'), id, 10), '"'))
+		_, _ = w.Write(append(strconv.AppendInt(append(spare(w), '"'), id, 10), '"'))
 	})
+}
+
+// spare returns the unused room of gqlgen's buffer, so that a value is formatted in place.
+func spare(w io.Writer) []byte {
+	if buffer, ok := w.(*bytes.Buffer); ok {
+		return buffer.AvailableBuffer()
+	}
+	return nil
 }
 
 // UnmarshalNumericID reads an id given as a string or a number. One that is not a whole number names nothing.
@@ -47,7 +56,7 @@ func UnmarshalInt(value any) (int, error) {
 // MarshalDateTime writes a time in UTC and whole seconds.
 func MarshalDateTime(t time.Time) graphql.Marshaler {
 	return graphql.WriterFunc(func(w io.Writer) {
-		_, _ = w.Write(append(t.UTC().AppendFormat(append(make([]byte, 0, 22), '"'), time.RFC3339), '"'))
+		_, _ = w.Write(append(t.UTC().AppendFormat(append(spare(w), '"'), time.RFC3339), '"'))
 	})
 }
 

@@ -2,9 +2,12 @@ package graphqlserver
 
 import (
 	"context"
+	"io"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/homefeed-bff/homefeed/graph/plain"
 )
 
 // prepared is an operation that has passed every check, with its variables.
@@ -54,7 +57,7 @@ func (s *Server) prepare(req request) (prepared, *refusal) {
 // execute answers a query or a mutation in one piece.
 func (s *Server) execute(ctx context.Context, op prepared) *graphql.Response {
 	if !op.introspects {
-		return s.run(s.Scope(ctx), op, op.definition, resolveField)
+		return s.run(s.Scope(ctx), op, op.definition, plain.Middleware)
 	}
 	var meter introspectionMeter
 	response := s.run(s.Scope(ctx), op, op.definition, meter.resolve)
@@ -92,10 +95,17 @@ func (p prepared) context(definition *ast.OperationDefinition, resolve graphql.F
 	}
 }
 
-// gqlgen calls these two for every field, so they do nothing of their own.
-
-func resolveField(ctx context.Context, next graphql.Resolver) (any, error) { return next(ctx) }
-
+// resolveRootField has the field written to a pooled buffer first. gqlgen's own buffer starts empty,
+// and would be outgrown and copied eight times for one tab.
 func resolveRootField(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
-	return next(ctx)
+	value := next(ctx)
+	if value == graphql.Null || value == graphql.RequiredNull {
+		return value // gqlgen knows these by identity
+	}
+	return graphql.WriterFunc(func(w io.Writer) {
+		buf := takeBuffer()
+		defer releaseBuffer(buf)
+		value.MarshalGQL(buf)
+		_, _ = buf.WriteTo(w)
+	})
 }
