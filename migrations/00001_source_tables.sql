@@ -116,7 +116,10 @@ create index live_room_by_creator on live_room (member_id, begin_date_time, id) 
 create index content_by_release on content (member_id, release_date) where is_active and release_date is not null;
 create index content_by_creator on content (member_id, created_at, id) where is_active;
 create index creator_community_by_creator on creator_community (member_id, created_at, id) where is_active;
-create index chat_participant_by_member on chat_participant (member_id) include (chat_room_id, id)
+-- The chat list visits a table only for text.
+create index chat_participant_by_member on chat_participant (member_id, chat_room_id) include (id)
     where is_active and participant_type = 'USER';
-create index chat_participant_by_room on chat_participant (chat_room_id) where is_active;
+create index chat_participant_by_room on chat_participant (chat_room_id) include (participant_type, member_id, character_id)
+    where is_active;
+create index chat_room_listed on chat_room (id) include (chat_type) where is_active;
 create index chat_message_by_room on chat_message (chat_room_id, created_at, id) where is_active;

@@ -16,7 +16,9 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
+	"github.com/homefeed-bff/homefeed/domain/chat"
 	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/news"
 )
 
 // PrivateSchema holds homefeed's own tables, the job queue's included.
@@ -32,6 +34,11 @@ const (
 type DB struct {
 	pool  *pgxpool.Pool
 	queue *river.Client[pgx.Tx] // inserts jobs; internal/jobs works them
+
+	// The three statements of a tab.
+	viewers  *gatherer[viewerQuestion, viewerAnswer]
+	chats    *gatherer[chatQuestion, []chat.Row]
+	pointers *gatherer[pointerQuestion, []news.Pointer]
 }
 
 // Open connects to the database. The URL's pool_max_conns sets the pool's size. The tracer may be nil.
@@ -55,6 +62,7 @@ func Open(ctx context.Context, url string, tracer pgx.QueryTracer) (*DB, error) 
 		return nil, fmt.Errorf("create the connection pool: %w", err)
 	}
 	db := &DB{pool: pool}
+	db.viewers, db.chats, db.pointers = newGatherer(db.readViewers), newGatherer(db.readChats), newGatherer(db.readPointers)
 	if err = db.checkVersion(ctx); err == nil {
 		db.queue, err = river.NewClient(riverpgxv5.New(pool), &river.Config{Schema: PrivateSchema})
 	}

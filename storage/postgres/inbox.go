@@ -16,28 +16,52 @@ type Inboxes struct{ db *DB }
 // Inboxes returns the store that reads news.
 func (db *DB) Inboxes() Inboxes { return Inboxes{db} }
 
-const selectPointers = `select visible_from, publication, item_id, creator_id, follow_no from bff.inbox where member_id = $1`
-
-func (s Inboxes) pointers(ctx context.Context, expected int, sql string, args ...any) ([]news.Pointer, error) {
-	rows, _ := s.db.pool.Query(ctx, sql, args...) // its error comes out of the rows
-	pointers := make([]news.Pointer, 0, expected)
-	var p news.Pointer
-	_, err := pgx.ForEachRow(rows, []any{&p.VisibleFrom, &p.Publication, &p.ItemID, &p.CreatorID, &p.FollowNo}, func() error {
-		pointers = append(pointers, p)
-		return nil
-	})
-	return pointers, failure("read the inbox", err)
+type pointerQuestion struct {
+	memberID    int64
+	at          time.Time
+	publication int64
+	limit       int
 }
 
 // Pointers implements news.InboxStore.
 func (s Inboxes) Pointers(ctx context.Context, memberID int64, at time.Time, publication int64, limit int) ([]news.Pointer, error) {
-	return s.pointers(ctx, limit, selectPointers+` and (visible_from, publication) <= ($2, $3)
-		order by visible_from desc, publication desc fetch first $4 rows with ties`, memberID, at, publication, limit)
+	pointers, err := s.db.pointers.ask(ctx, pointerQuestion{memberID, at, publication, limit})
+	return pointers, failure("read the inbox", err)
+}
+
+// In the order of news.Pointer's fields.
+const selectPointers = `select visible_from, publication, item_id, creator_id, follow_no from bff.inbox`
+
+const pointersSQL = `
+select q.place - 1, p.*
+from unnest((select $1::bigint[]), (select $2::timestamptz[]), (select $3::bigint[]), (select $4::bigint[]))
+     with ordinality q (id, at, below, size, place)
+cross join lateral (` + selectPointers + ` where member_id = q.id and (visible_from, publication) <= (q.at, q.below)
+                    order by visible_from desc, publication desc fetch first (q.size) rows with ties) p`
+
+func (db *DB) readPointers(ctx context.Context, questions []pointerQuestion) ([][]news.Pointer, error) {
+	rows, _ := db.pool.Query(ctx, pointersSQL, // its error comes out of the rows
+		core.Map(questions, func(q pointerQuestion) int64 { return q.memberID }),
+		core.Map(questions, func(q pointerQuestion) time.Time { return q.at }),
+		core.Map(questions, func(q pointerQuestion) int64 { return q.publication }),
+		core.Map(questions, func(q pointerQuestion) int64 { return int64(q.limit) }))
+	answers := core.Map(questions, func(q pointerQuestion) []news.Pointer { return make([]news.Pointer, 0, q.limit) })
+	var (
+		place int64
+		p     news.Pointer
+	)
+	_, err := pgx.ForEachRow(rows, []any{&place, &p.VisibleFrom, &p.Publication, &p.ItemID, &p.CreatorID, &p.FollowNo}, func() error {
+		answers[place] = append(answers[place], p)
+		return nil
+	})
+	return answers, err
 }
 
 // PointersTo implements news.InboxStore.
 func (s Inboxes) PointersTo(ctx context.Context, memberID int64, sourceKey string) ([]news.Pointer, error) {
-	return s.pointers(ctx, 1, selectPointers+` and item_id = (select id from bff.news_item where source_key = $2)`, memberID, sourceKey)
+	pointers, err := collect(ctx, s.db.pool, pgx.RowToStructByPos[news.Pointer],
+		selectPointers+` where member_id = $1 and item_id = (select id from bff.news_item where source_key = $2)`, memberID, sourceKey)
+	return pointers, failure("read the inbox", err)
 }
 
 // NextDue implements news.InboxStore.
