@@ -1,7 +1,9 @@
 package rest
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"net/http"
 	"time"
@@ -51,9 +53,11 @@ func (h *Home) fail(w http.ResponseWriter, r *http.Request, err error) {
 
 // logFailure logs what is the server's fault: an outage as a warning, and anything else as an error.
 func logFailure(r *http.Request, log *slog.Logger, err error) {
-	if core.Is(err, core.Unavailable) {
+	switch {
+	case errors.Is(context.Cause(r.Context()), context.Canceled): // the client has left
+	case core.Is(err, core.Unavailable):
 		log.WarnContext(r.Context(), "a store is unavailable", "error", err)
-	} else {
+	default:
 		log.ErrorContext(r.Context(), "internal error", "error", err)
 	}
 }
