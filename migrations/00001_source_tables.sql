@@ -114,8 +114,11 @@ create index creator_following_by_creator on creator_following (creator_id, memb
 create index block_member_by_blocked on block_member (blocked_member_id, member_id) where is_active;
 create index live_room_by_creator on live_room (member_id, begin_date_time, id) where is_active;
 create index content_by_release on content (member_id, release_date) where is_active and release_date is not null;
-create index content_by_creator on content (member_id, created_at, id) where is_active;
-create index creator_community_by_creator on creator_community (member_id, created_at, id) where is_active;
+-- A creator's own lists are paged by the time as clients see it, which is never infinite.
+create index content_by_creator on content
+    (member_id, least(greatest(created_at, '0001-01-02 00:00Z'), '9999-12-30 00:00Z'), id) where is_active;
+create index creator_community_by_creator on creator_community
+    (member_id, least(greatest(created_at, '0001-01-02 00:00Z'), '9999-12-30 00:00Z'), id) where is_active;
 -- The chat list visits a table only for text.
 create index chat_participant_by_member on chat_participant (member_id, chat_room_id) include (id)
     where is_active and participant_type = 'USER';

@@ -65,7 +65,10 @@ func UnmarshalDateTime(value any) (time.Time, error) {
 	text, _ := value.(string)
 	text = strings.Replace(strings.ToUpper(text), " ", "T", 1) // RFC 3339 allows lower case, and a space for the T
 	if t, err := time.Parse(time.RFC3339, text); err == nil {
-		return t.UTC().Truncate(time.Microsecond), nil
+		if t = t.UTC(); t.Year() < 0 || t.Year() > 9999 {
+			return time.Time{}, core.NewError(core.BadUserInput, "a DateTime must lie in the years 0000 to 9999, in UTC")
+		}
+		return t.Truncate(time.Microsecond), nil
 	}
 	if _, err := time.Parse(time.RFC3339, text+"Z"); err == nil {
 		return time.Time{}, core.NewError(core.BadUserInput, "the DateTime has no offset: end it with Z or one like +09:00")

@@ -46,8 +46,8 @@ cross join lateral (
               where member_id = q.member_id and is_active and participant_type = 'USER') mine
         cross join lateral (select id, chat_type, (chat_type = 'DM')::int as dm from chat_room
                             where id = mine.chat_room_id and is_active and chat_type in ('DM', 'AI') offset 0) r
-        cross join lateral (select message_type, message, created_at from chat_message
-                            where chat_room_id = r.id and is_active order by created_at desc, id desc limit 1) last
+        cross join lateral (select message_type, message, ` + clampedCreation + ` as created_at from chat_message m
+                            where chat_room_id = r.id and is_active order by m.created_at desc, id desc limit 1) last
         where q.chat_type in ('', r.chat_type) and (last.created_at, r.dm, r.id) < (q.at, q.dm, q.room_id)
         order by last.created_at desc, r.dm desc, r.id desc
     ) room
