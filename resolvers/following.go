@@ -26,6 +26,7 @@ func (r subscriptionResolver) FollowingTabChanged(ctx context.Context) (<-chan *
 	if err != nil {
 		return nil, err
 	}
+	loaders.Reset(ctx) // so that the stream does not hold on to the member's follows
 	changes := make(chan *following.Change)
 	go func() {
 		defer close(changes)

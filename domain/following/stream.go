@@ -13,15 +13,9 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/member"
 )
 
-const (
-	retryDelay = 500 * time.Millisecond
-	maxStall   = 10 * time.Second
-)
+const retryDelay = 500 * time.Millisecond
 
-var (
-	errDeactivated = core.NewError(core.Unauthenticated, "the member is no longer active")
-	errStalled     = core.NewError(core.LimitExceeded, "the stream's events were not read for 10 seconds")
-)
+var errDeactivated = core.NewError(core.Unauthenticated, "the member is no longer active")
 
 // Change is an event: the sections that differ from the event before, and the tab as it is now.
 type Change struct {
@@ -47,35 +41,35 @@ type basis struct {
 // digests tell sections apart without keeping them. Zero is a section that the client lacks.
 type digests [len(Sections)]uint64
 
-// Run sends changes until ctx ends, which returns nil, or until the member is deactivated or stops reading.
-// The first change names every section. It closes the stream.
+// Run sends changes until ctx ends, which returns nil, or until the member is deactivated. It closes the stream.
+// The first change names every section. A client that stalls holds up nobody else, and is the transport's to drop.
 func (s *Stream) Run(ctx context.Context, open func(context.Context) (Tab, error), changes chan<- *Change) error {
 	defer s.watcher.close(s)
+	retry := time.AfterFunc(retryDelay, s.wake) // one timer, so that retries cannot multiply
+	defer retry.Stop()
 	var (
 		sent    *digests
-		stalled <-chan time.Time // running while an event waits for the client
 		pending *Change
 		offered digests
 	)
 	for {
 		out := changes
 		if pending == nil {
-			out, stalled = nil, nil
+			out = nil
 		}
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-stalled:
-			return errStalled
 		case out <- pending:
 			pending, sent = nil, new(offered)
 		case <-s.stale: // an event that the client has not taken yet is replaced, never delivered late
+			retry.Stop()
 			tab, contents, err := s.read(ctx, open)
 			if pending = nil; core.Is(err, core.Unauthenticated) {
 				return err
 			}
 			if err != nil || cmp.Or(contents.Errors[:]...) != nil {
-				time.AfterFunc(retryDelay, s.wake)
+				retry.Reset(retryDelay)
 			}
 			if contents == nil {
 				continue
@@ -83,7 +77,6 @@ func (s *Stream) Run(ctx context.Context, open func(context.Context) (Tab, error
 			offered = contents.digests()
 			if sections := offered.changedSince(sent); sections != nil {
 				pending = &Change{Sections: sections, Tab: tab}
-				stalled = cmp.Or(stalled, time.After(maxStall))
 			}
 		}
 	}
