@@ -79,17 +79,8 @@ func OffsetRange(first, offset int) (Range, error) {
 	return Range{first: first, offset: offset}, core.CheckPageSize("first", first)
 }
 
-// PageRange asks for a page, counted from 0.
-func PageRange(page, size int) (Range, error) {
-	if page < 0 {
-		return Range{}, core.FieldError(core.BadUserInput, "page", "page must not be negative")
-	}
-	if size < 1 { // an empty page would always have a next one
-		return Range{}, core.FieldError(core.BadUserInput, "size", "size must be at least 1")
-	}
-	// Every page from SnapshotSize on is empty, and the cap keeps the product from overflowing.
-	return Range{first: size, offset: min(page, SnapshotSize) * size}, core.CheckPageSize("size", size)
-}
+// PageRange asks for a page, counted from 0. The caller has checked both numbers.
+func PageRange(page, size int) Range { return Range{first: size, offset: page * size} }
 
 // Show cuts a range out of what Characters returned, and tells whether more follows.
 func (s *Service) Show(visible []*Character, r Range) (shown []*Character, hasNext bool) {

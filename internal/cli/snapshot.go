@@ -65,7 +65,7 @@ func (c *snapshotCommand) time(zone *time.Location) (time.Time, error) {
 		return core.StartOfDay(day.Year(), day.Month(), day.Day(), zone), nil // daylight saving may skip 00:00
 	}
 	for _, clock := range []string{"15:04:05", "15:04"} {
-		for _, offset := range []string{"", "Z07:00", "Z0700", "Z07"} {
+		for _, offset := range []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700"} {
 			if at, err := time.ParseInLocation(time.DateOnly+"T"+clock+offset, text, zone); err == nil {
 				return at, nil
 			}

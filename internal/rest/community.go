@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"math"
 	"net/http"
+	"net/url"
 	"strconv"
 
 	"github.com/homefeed-bff/homefeed/domain/community"
@@ -97,9 +98,8 @@ func (c *Community) enter(r *http.Request) (*community.Server, *community.Channe
 func (c *Community) channelMessages(w http.ResponseWriter, r *http.Request) error {
 	query := r.URL.Query()
 	channelID, badChannel := community.ParseNumber("channelId", query.Get("channelId"))
-	number, badNumber := numberBetween("page", cmp.Or(query.Get("page"), "0"), 0, math.MaxInt32)
-	size, badSize := numberBetween("size", cmp.Or(query.Get("size"), strconv.Itoa(legacyPageSize)), 1, core.MaxPageSize)
-	if err := cmp.Or(badChannel, badNumber, badSize); err != nil {
+	number, size, badPage := numberedPage(query, legacyPageSize)
+	if err := cmp.Or(badChannel, badPage); err != nil {
 		return err
 	}
 	channel, err := c.Community.Channel(r.Context(), channelID)
@@ -112,6 +112,13 @@ func (c *Community) channelMessages(w http.ResponseWriter, r *http.Request) erro
 	}
 	writeCommunity(w, r, http.StatusOK, page)
 	return nil
+}
+
+// numberedPage reads the parameters page, which counts from 0, and size.
+func numberedPage(query url.Values, defaultSize int) (number, size int, err error) {
+	number, badNumber := numberBetween("page", cmp.Or(query.Get("page"), "0"), 0, math.MaxInt32)
+	size, badSize := numberBetween("size", cmp.Or(query.Get("size"), strconv.Itoa(defaultSize)), 1, core.MaxPageSize)
+	return number, size, cmp.Or(badNumber, badSize)
 }
 
 func numberBetween(field, text string, least, most int64) (int, error) {

@@ -78,10 +78,10 @@ func (c *Community) fail(w http.ResponseWriter, r *http.Request, to audience, er
 	case core.Forbidden:
 		refuseCommunity(w, r, http.StatusForbidden, public.Message)
 	case core.Unavailable:
-		c.Log.WarnContext(r.Context(), "a store is unavailable", "error", err)
+		logFailure(r, c.Log, err)
 		refuseCommunity(w, r, http.StatusServiceUnavailable, public.Message)
 	default:
-		c.Log.ErrorContext(r.Context(), "internal error", "error", err)
+		logFailure(r, c.Log, err)
 		refuseCommunity(w, r, http.StatusInternalServerError, public.Message)
 	}
 }

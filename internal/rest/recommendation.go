@@ -1,10 +1,7 @@
 package rest
 
 import (
-	"cmp"
-	"math"
 	"net/http"
-	"strconv"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/recommendation"
@@ -19,14 +16,11 @@ func (h *Home) recommendations(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (h *Home) aiCharacters(w http.ResponseWriter, r *http.Request) error {
-	query := r.URL.Query()
-	page, badPage := numberBetween("page", cmp.Or(query.Get("page"), "0"), 0, math.MaxInt32)
-	size, badSize := numberBetween("size", cmp.Or(query.Get("size"), strconv.Itoa(recommendation.SnapshotSize)), 1, core.MaxPageSize)
-	stretch, err := recommendation.PageRange(page, size)
-	if err := cmp.Or(badPage, badSize, err); err != nil {
+	page, size, err := numberedPage(r.URL.Query(), recommendation.SnapshotSize)
+	if err != nil {
 		return err
 	}
-	characters, hasNext, err := h.New(r.Context()).Characters(stretch)
+	characters, hasNext, err := h.New(r.Context()).Characters(recommendation.PageRange(page, size))
 	if err != nil {
 		return err
 	}
