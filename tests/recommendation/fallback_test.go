@@ -1,0 +1,175 @@
+package recommendation_test
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/recommendation"
+	"github.com/homefeed-bff/homefeed/internal/apptest"
+	"github.com/homefeed-bff/homefeed/internal/proctest"
+)
+
+// The lengths of the waits are proven on a fake clock, in domain/recommendation. Here a slow refresh
+// stands still until the test lets it go, so any answer that arrives has not waited for it.
+const stallScoring = `lock table chat_message`
+
+// stalled finds the sessions of this database that wait for a lock.
+const stalled = `from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`
+
+func (w *world) isStalled() bool { return len(column[int32](w, `select pid `+stalled)) > 0 }
+
+// hold takes a lock in a transaction of its own.
+func (w *world) hold(lock string) (release func()) {
+	w.Helper()
+	tx, err := w.db.Pool().Begin(w.Context())
+	proctest.Must(w, err)
+	release = func() { _ = tx.Rollback(context.Background()) } // it fails only the second time
+	w.Cleanup(release)
+	_, err = tx.Exec(w.Context(), lock)
+	proctest.Must(w, err)
+	return release
+}
+
+func (w *world) awaitFallback(servers ...*apptest.Server) {
+	w.Helper()
+	proctest.Await(w, "a fallback to store a snapshot", func() bool { return fallbacks("stored", servers...) > 0 })
+}
+
+func TestTheRequestThatFindsNoSnapshotGetsTheRanking(t *testing.T) {
+	w := newWorld(t)
+	want := w.ladder(3)
+	server := w.serve()
+	var got []int64
+	proctest.Await(t, "a refresh that a busy machine does not delay", func() bool {
+		w.exec(`delete from bff.character_snapshot`)
+		got = w.ranking(server)
+		return len(got) > 0
+	})
+	equal(w, "ranking", got, want)
+	equal(w, "snapshots", w.stamps(), []time.Time{midnight})
+}
+
+func TestAHundredRequestsToTwoServersCauseOneRefresh(t *testing.T) {
+	w := newWorld(t)
+	want := w.ladder(3)
+	saves := w.countSaves()
+	servers := []*apptest.Server{w.serve(), w.serve()}
+	proctest.Await(t, "a crowd that wins the lock", func() bool {
+		answers := make([]apptest.Answer, 100)
+		var crowd sync.WaitGroup
+		for i := range answers {
+			crowd.Go(func() { answers[i] = servers[i%2].GraphQL("", rankingQuery, nil) })
+		}
+		crowd.Wait()
+		for _, answer := range answers {
+			if got := w.listed(answer); len(got) > 0 {
+				equal(w, "a list that is not empty", got, want)
+			}
+		}
+		return saves() > 0
+	})
+	w.awaitFallback(servers...)
+	for _, server := range servers {
+		w.shows(server, "", want...)
+		server.Stop() // waits for any refresh under way
+	}
+	equal(w, "saves", saves(), 1)
+	equal(w, "refreshes", fallbacks("stored", servers...)+fallbacks("failed", servers...), 1)
+}
+
+func TestASlowRefreshGivesEmptyAnswersAndThenTheFullList(t *testing.T) {
+	for name, start := range map[string]func(*world, *apptest.Server){
+		"the first client waits": func(w *world, server *apptest.Server) {
+			w.askUntil(server, "the refresh has started", w.isStalled)
+		},
+		"the first client hangs up": func(w *world, server *apptest.Server) {
+			ctx, hangUp := context.WithCancel(w.Context())
+			var client sync.WaitGroup
+			client.Go(func() {
+				for ctx.Err() == nil {
+					proctest.Send(ctx, http.DefaultClient, server.URL+"/graphql", "", rankingQuery)
+				}
+			})
+			defer client.Wait()
+			defer hangUp()
+			proctest.Await(w, "the refresh to start", w.isStalled)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			want := w.ladder(3)
+			first, second := w.serve(), w.serve()
+			release := w.hold(stallScoring)
+			start(w, first)
+			w.shows(first, "")
+			w.shows(second, "")
+			equal(w, "refreshes under way", len(column[int32](w, `select pid `+stalled)), 1)
+
+			release()
+			w.awaitFallback(first) // with no further request
+			w.shows(first, "", want...)
+			w.shows(second, "", want...)
+			equal(w, "refreshes", [2]int64{fallbacks("stored", first, second), fallbacks("failed", first, second)}, [2]int64{1, 0})
+		})
+	}
+}
+
+func TestAFailingRefreshIsLoggedAndPausedAndTheResponseSucceeds(t *testing.T) {
+	w := newWorld(t)
+	want := w.ladder(3)
+	w.exec(`alter table bff.character_rank add constraint broken check (rank < 3)`)
+	first, second := w.serve(), w.serve()
+	for _, server := range []*apptest.Server{first, second} {
+		w.askUntil(server, "the refresh has failed", func() bool { return strings.Contains(server.Log.String(), "snapshot failed") })
+	}
+	equal(w, "snapshots", w.stamps(), nil)
+
+	w.exec(`alter table bff.character_rank drop constraint broken`)
+	w.shows(first, "")
+	w.shows(second, "")
+	equal(w, "failures", fallbacks("failed", first, second), 2)
+
+	first.Clock.Advance(recommendation.RetryPause)
+	proctest.Await(t, "another try", func() bool { return len(w.ranking(first)) > 0 })
+	w.shows(second, "", want...)
+}
+
+func TestAHolderThatIsGoneFreesTheLock(t *testing.T) {
+	for name, end := range map[string]func(*world, *apptest.Server){
+		"its connection dies": func(w *world, _ *apptest.Server) { w.exec(`select pg_terminate_backend(pid) ` + stalled) },
+		"its server stops":    func(_ *world, holder *apptest.Server) { holder.Stop() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			want := w.ladder(3)
+			holder, other := w.serve(), w.serve()
+			release := w.hold(stallScoring)
+			w.askUntil(holder, "the refresh has started", w.isStalled)
+
+			end(w, holder)
+			proctest.Await(t, "the holder's session to end", func() bool { return !w.isStalled() })
+			w.askUntil(other, "the other server has the lock", w.isStalled)
+			release()
+			w.awaitFallback(other)
+			w.shows(other, "", want...)
+			equal(w, "the holder's snapshots", fallbacks("stored", holder), 0)
+		})
+	}
+}
+
+func TestADayWithNoActivityIsStoredAndNotRefreshedAgain(t *testing.T) {
+	w := newWorld(t)
+	w.character(1, longAgo)
+	saves := w.countSaves()
+	first, second := w.serve(), w.serve()
+	w.askUntil(first, "the empty day is stored", func() bool { return len(w.stamps()) > 0 })
+
+	w.write(1, firstUser, ai, 1, yesterday) // another refresh would show it
+	w.shows(first, "")
+	w.shows(second, "")
+	equal(w, "saves", saves(), 1)
+}

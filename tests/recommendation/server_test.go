@@ -1,0 +1,85 @@
+package recommendation_test
+
+import (
+	"strings"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/internal/app"
+	"github.com/homefeed-bff/homefeed/internal/apptest"
+	"github.com/homefeed-bff/homefeed/internal/proctest"
+)
+
+const (
+	homePath     = "/api/v2/home/recommendations"
+	pagedPath    = homePath + "/ai-characters"
+	rankingQuery = `{ homeRecommendations { aiCharacters(first: 20) { id } } }`
+)
+
+// serve starts a server on the world, with its clock at now.
+func (w *world) serve() *apptest.Server {
+	w.Helper()
+	return apptest.StartOn(w.T, w.url, apptest.NewClock(now), func(settings *app.Settings) {
+		settings.SectionDeadline = time.Minute // a busy machine is no outage
+		settings.HTTP.RequestTimeout = time.Minute
+	})
+}
+
+// listed returns the ids in a successful GraphQL answer.
+func (w *world) listed(answer apptest.Answer) []int64 {
+	w.Helper()
+	type character struct{ ID string }
+	characters := apptest.Data[struct {
+		HomeRecommendations struct{ AICharacters []character }
+	}](answer).HomeRecommendations.AICharacters
+	if characters == nil {
+		w.Errorf("the list is null in %s", answer.Body)
+	}
+	return core.Map(characters, func(c character) int64 { return core.ParseID(c.ID) })
+}
+
+// ranking returns the whole list, as an anonymous caller gets it.
+func (w *world) ranking(server *apptest.Server) []int64 {
+	w.Helper()
+	return w.listed(server.GraphQL("", rankingQuery, nil))
+}
+
+type legacyItem struct{ CharacterID int64 }
+
+// legacyData is the data of either legacy route.
+type legacyData struct {
+	AICharacters, Items []legacyItem
+	HasNext             bool
+}
+
+func legacyIDs(items []legacyItem) []int64 {
+	return core.Map(items, func(item legacyItem) int64 { return item.CharacterID })
+}
+
+// shows checks the whole list of a caller in each of the three ways to read it.
+func (w *world) shows(server *apptest.Server, token string, want ...int64) {
+	w.Helper()
+	equal(w, "GraphQL", w.listed(server.GraphQL(token, rankingQuery, nil)), want)
+	equal(w, homePath, legacyIDs(apptest.Data[legacyData](server.Get(homePath, token)).AICharacters), want[:min(len(want), 10)])
+	equal(w, pagedPath, legacyIDs(apptest.Data[legacyData](server.Get(pagedPath, token)).Items), want)
+}
+
+// fallbacks returns how many of the servers' fallback refreshes have had an outcome.
+func fallbacks(outcome string, servers ...*apptest.Server) (total int64) {
+	for _, server := range servers {
+		_, rest, _ := strings.Cut(server.Metrics(), `homefeed_snapshot_runs_total{outcome="`+outcome+`",trigger="fallback"} `)
+		count, _, _ := strings.Cut(rest, "\n")
+		total += core.ParseID(count)
+	}
+	return total
+}
+
+// askUntil sends requests, which must each get an empty list, until something is so.
+// One is enough unless the machine is so busy that taking a free lock runs out of time.
+func (w *world) askUntil(server *apptest.Server, what string, isSo func() bool) {
+	w.Helper()
+	proctest.Await(w, what, func() bool {
+		equal(w, "the list before "+what, w.ranking(server), nil)
+		return isSo()
+	})
+}
