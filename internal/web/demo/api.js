@@ -1,4 +1,5 @@
 // Speaks GraphQL over HTTP.
+import { bytes } from "./format.js";
 import { clearError, logTraffic, showError } from "./report.js";
 
 /** Returns a client that calls as the persona, until the signal aborts. A persona without a token is anonymous. */
@@ -17,7 +18,7 @@ export function connect(persona, signal) {
     });
     const body = await response.blob();
     const [, kind, name] = document.match(/(query|mutation) (\w+)/);
-    logTraffic(kind, name, `${(body.size / 1000).toFixed(1)} kB`);
+    logTraffic(kind, name, bytes(body.size));
     return dataOf(JSON.parse(await body.text()));
   }
 

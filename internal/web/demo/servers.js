@@ -9,7 +9,7 @@ const serverFields = `{
   channels { id name type }
   lastChannel { id type messages(after: $after) { nodes ${messageFields} pageInfo { hasNextPage endCursor } } }
 }`;
-const serversQuery = "query Servers { viewer { servers { nodes { id name } } } }";
+const serversQuery = "query Servers { viewer { servers { nodes { id name imageUrl lastChannel { name } } } } }";
 const enterQuery = `query EnterServer($id: ID!, $after: String) { server(id: $id) ${serverFields} }`;
 const visitMutation = `mutation VisitChannel($id: ID!, $after: String) {
   channelVisit(channelId: $id) { server ${serverFields} userErrors { message } }
@@ -43,15 +43,15 @@ export function openServers(client) {
 
 function serverList(viewer, actions) {
   if (!viewer) return placeholder("Sign in to see your servers.");
-  const item = ({ id, name }) =>
+  const item = ({ id, name, imageUrl, lastChannel }) =>
     h(
       "li",
       {},
       h(
         "button.card",
         { "data-key": `server:${id}`, onclick: () => actions.enter(id) },
-        picture("cover", `/pictures/server/${id}.png`),
-        h("b", {}, name),
+        picture("cover", imageUrl),
+        h("span.lines", {}, h("b", {}, name), h("small", {}, `Opens on ${lastChannel.name}`)),
       ),
     );
   return [

@@ -44,6 +44,12 @@ const kinds = {
   },
 };
 
+/** Says who gets an item and when, since the phone on the page may rightly show nothing. */
+function audience(nickname, { later, isAdult }) {
+  const who = isAdult ? "followers who may see adult content" : "followers";
+  return `Sent to ${nickname}'s ${who}.${later ? " It shows in 10 seconds." : ""}`;
+}
+
 /** Makes the studio's form work. */
 export function openStudio() {
   const form = byId("studio");
@@ -73,13 +79,17 @@ export function openStudio() {
   form.onsubmit = async (event) => {
     event.preventDefault();
     const { publish, section } = kinds[kind.value];
+    const item = { text: text.value, picture: picture.checked, later: later.checked && kind.value === "audio", isAdult: adult.checked };
+    const sender = client();
     send.disabled = true;
+    draw(byId("outcome"));
     try {
-      await publish(client(), { text: text.value, picture: picture.checked, later: later.checked, isAdult: adult.checked });
+      await publish(sender, item);
     } finally {
       send.disabled = false;
     }
     text.value = "";
+    draw(byId("outcome"), audience(sender.persona.nickname, item));
     showSection(section);
     await showKind();
   };
