@@ -1,0 +1,59 @@
+// Opens pages of a running demo in headless Chromium. browser_test.go starts the demo and sets the environment.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { after } from "node:test";
+import { chromium } from "playwright-core";
+
+const { DEMO_URL, CHROMIUM, SCREENSHOT_DIR } = process.env;
+
+// Long because the machine may be busy, and never what a test measures.
+const patience = 60_000;
+
+const browser = await chromium.launch({
+  executablePath: CHROMIUM,
+  args: [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+  ],
+});
+after(() => browser.close());
+
+/**
+ * Opens a path for the length of a test, which fails if the page logs an error or calls another host.
+ * `before` may prepare the page; other options go to the browser's context.
+ */
+export async function open(t, path, { before, ...options } = {}) {
+  const context = await browser.newContext({ viewport: { width: 1280, height: 900 }, timezoneId: "Asia/Seoul", ...options });
+  context.setDefaultTimeout(patience);
+  const page = await context.newPage();
+  const faults = [];
+  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+  page.on("pageerror", (error) => faults.push(error.stack));
+  page.on("websocket", (socket) => new URL(socket.url()).host !== new URL(DEMO_URL).host && faults.push(`an outside socket: ${socket.url()}`));
+  await context.route(
+    (url) => url.origin !== DEMO_URL,
+    (route) => {
+      faults.push(`an outside request: ${route.request().url()}`);
+      return route.abort();
+    },
+  );
+  t.after(async () => {
+    await context.close();
+    assert.deepEqual(faults, []);
+  });
+  await before?.(page);
+  await page.goto(DEMO_URL + path);
+  return page;
+}
+
+/** Saves a picture of the page, if SCREENSHOT_DIR asks for them. */
+export async function screenshot(page, name) {
+  if (SCREENSHOT_DIR) await page.screenshot({ path: join(SCREENSHOT_DIR, `${name}.png`), fullPage: true });
+}
+
+export const appears = (locator) => locator.first().waitFor();
+export const vanishes = (locator) => locator.first().waitFor({ state: "hidden" });
