@@ -1,0 +1,112 @@
+# Load with rule_files. HomefeedDown expects the scrape job to be named homefeed.
+groups:
+  - name: homefeed-requests
+    rules:
+      - alert: HomefeedDown
+        expr: up{job="homefeed"} == 0
+        for: 2m
+        labels: { severity: page }
+        annotations:
+          summary: '{{ $labels.instance }} does not answer on its admin address.'
+
+      - alert: HomefeedServerErrors
+        expr: >-
+          sum by (job, route) (rate(homefeed_http_requests_total{status="5xx"}[5m]))
+          / sum by (job, route) (rate(homefeed_http_requests_total[5m])) > 0.01
+        for: 5m
+        labels: { severity: page }
+        annotations:
+          summary: Over 1% of {{ $labels.route }} fails. Search the log for level ERROR and WARN.
+
+      # GraphQL answers most failures with 200, so the rule above does not see them.
+      - alert: HomefeedGraphQLErrors
+        expr: >-
+          sum by (job) (rate(homefeed_graphql_errors_total{code=~"INTERNAL|UNAVAILABLE"}[5m]))
+          / sum by (job) (rate(homefeed_graphql_operations_total[5m])) > 0.01
+        for: 5m
+        labels: { severity: page }
+        annotations:
+          summary: Over 1% of GraphQL operations fail on the server's side. Check PostgreSQL first.
+
+      - alert: HomefeedSlow
+        expr: histogram_quantile(0.99, sum by (job, route, le) (rate(homefeed_http_request_duration_seconds_bucket[5m]))) > 0.5
+        for: 10m
+        labels: { severity: ticket }
+        annotations:
+          summary: The p99 of {{ $labels.route }} is over half a second.
+
+      - alert: HomefeedSheddingLoad
+        expr: sum by (job, instance) (rate(homefeed_http_refusals_total{reason=~"overloaded|too_many_connections"}[5m])) > 1
+        for: 5m
+        labels: { severity: page }
+        annotations:
+          summary: '{{ $labels.instance }} turns requests away. Add instances, unless the database is what is slow.'
+
+      - alert: HomefeedTokensRejected
+        expr: >-
+          sum by (job) (rate(homefeed_tokens_rejected_total{reason=~"signature|unknown_key|issuer|audience|algorithm"}[5m]))
+          / sum by (job) (rate(homefeed_http_requests_total[5m])) > 0.1
+        for: 10m
+        labels: { severity: ticket }
+        annotations:
+          summary: A tenth of requests bring a token that does not verify. Compare the token settings with the issuer's.
+
+      - alert: HomefeedKeyServerUnreachable
+        expr: increase(homefeed_jwks_refresh_failures_total[15m]) > 0
+        for: 20m
+        labels: { severity: ticket }
+        annotations:
+          summary: JWKS_URL does not answer. Known keys still work, but new keys do not, and no instance can start.
+
+  - name: homefeed-product
+    rules:
+      - alert: HomefeedSectionDegraded
+        expr: sum by (job, section) (rate(homefeed_sections_degraded_total[5m])) > 0.1
+        for: 5m
+        labels: { severity: page }
+        annotations:
+          summary: Tabs are served without {{ $labels.section }}.
+
+      - alert: HomefeedDeliveriesFailing
+        expr: sum by (job) (increase(homefeed_deliveries_total{outcome="failed"}[10m])) > 0
+        for: 15m
+        labels: { severity: ticket }
+        annotations:
+          summary: News keeps failing to reach inboxes.
+
+      - alert: HomefeedDeliveriesLate
+        expr: histogram_quantile(0.9, sum by (job, le) (rate(homefeed_delivery_delay_seconds_bucket[30m]))) > 120
+        for: 15m
+        labels: { severity: ticket }
+        annotations:
+          summary: News takes over two minutes to reach its last follower.
+
+      - alert: HomefeedSnapshotFailed
+        expr: sum by (job, trigger) (increase(homefeed_snapshot_runs_total{outcome="failed"}[1h])) > 0
+        labels: { severity: ticket }
+        annotations:
+          summary: A refresh of the AI characters failed. Run homefeed snapshot --dry-run to see why.
+
+      # A snapshot is dated 00:00 and replaced at 06:00 the next day, 30 hours later.
+      - alert: HomefeedSnapshotStale
+        expr: time() - max by (job) (homefeed_snapshot_served_timestamp_seconds > 0) > 32 * 3600
+        for: 15m
+        labels: { severity: ticket }
+        annotations:
+          summary: The AI characters last served have missed a daily refresh. Run homefeed snapshot.
+
+      - alert: HomefeedVisitsFailing
+        expr: sum by (job, origin) (rate(homefeed_visits_total{outcome="failed"}[5m])) > 0
+        for: 10m
+        labels: { severity: ticket }
+        annotations:
+          summary: Channel visits from {{ $labels.origin }} cannot be stored. Check Redis, or PostgreSQL without it.
+
+  - name: homefeed-resources
+    rules:
+      - alert: HomefeedPoolExhausted
+        expr: rate(homefeed_db_pool_wait_seconds_total[5m]) / rate(homefeed_db_pool_acquires_total[5m]) > 0.05
+        for: 10m
+        labels: { severity: ticket }
+        annotations:
+          summary: Statements on {{ $labels.instance }} wait 50 ms for a connection. Look for slow ones, or raise pool_max_conns.
