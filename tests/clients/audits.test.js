@@ -1,0 +1,11 @@
+import assert from "node:assert/strict";
+import test from "node:test";
+import { auditServer } from "graphql-http";
+import { url } from "./server.js";
+
+test("all 61 audits of GraphQL over HTTP pass", async () => {
+  const results = await auditServer({ url });
+  const failures = results.filter(({ status }) => status !== "ok").map(({ name, reason }) => `${name}: ${reason}`);
+  assert.deepEqual(failures, []);
+  assert.equal(results.length, 61);
+});

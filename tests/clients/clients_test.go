@@ -1,0 +1,42 @@
+//go:build clients
+
+// Package clients_test runs each *.test.js file, and with it real client libraries, against a server of its own.
+package clients_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"testing"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/internal/apptest"
+	"github.com/homefeed-bff/homefeed/internal/pgtest"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+var somePassed = regexp.MustCompile(`(?m)^# pass [1-9]`)
+
+func TestRealClientsWork(t *testing.T) {
+	files, _ := filepath.Glob("*.test.js") // the pattern is well formed
+	if _, err := os.Stat("node_modules"); err != nil || len(files) == 0 {
+		t.Fatal("the clients are not installed: run `make test-clients`")
+	}
+	for _, file := range files {
+		t.Run(file, func(t *testing.T) {
+			s := apptest.Start(t)
+			s.Exec(`insert into member (id, nickname, role) values (1, 'creator', 'CREATOR'), (2, 'fan', 'USER');
+				insert into creator_following (member_id, creator_id, created_at) values (2, 1, '2026-01-01Z')`)
+
+			node := exec.CommandContext(t.Context(), "node", "--test", "--test-reporter=tap", "--test-timeout=120000", file)
+			node.Env = append(os.Environ(),
+				"GRAPHQL_URL="+s.URL+"/graphql", "NOW="+s.Clock.Now().Format(time.RFC3339),
+				"CREATOR_ID=1", "CREATOR_TOKEN="+s.Token(1), "FAN_TOKEN="+s.Token(2))
+			if output, err := node.CombinedOutput(); err != nil || !somePassed.Match(output) {
+				t.Errorf("node: %v\n%s", err, output)
+			}
+		})
+	}
+}

@@ -1,0 +1,32 @@
+import assert from "node:assert/strict";
+import test from "node:test";
+import { cacheExchange, Client, fetchExchange } from "@urql/core";
+import { creator, creatorId, fan, publish, recordingFetch, url } from "./server.js";
+
+const client = (headers, fetch) => new Client({ url, exchanges: [cacheExchange, fetchExchange], fetchOptions: { headers }, fetch });
+
+test("urql runs a mutation and reads the tab as plain JSON on its default settings", async () => {
+  const created = await client(creator).mutation(
+    "mutation ($input: PostInput!) { postCreate(input: $input) { userErrors { code } } }",
+    { input: { text: "from urql" } },
+  );
+  assert.equal(created.error, undefined);
+  assert.deepEqual(created.data.postCreate.userErrors, []);
+
+  const { fetch, exchanges } = recordingFetch();
+  const { data, error } = await client(fan, fetch).query("{ followingTab { followingCreators { id } recentNews { body } } }", {});
+  assert.equal(error, undefined);
+  assert.equal(data.followingTab.followingCreators[0].id, creatorId);
+  assert.equal(data.followingTab.recentNews[0].body, "from urql");
+  assert.match(exchanges[0].headers.accept, /text\/event-stream.*multipart\/mixed/);
+  assert.match(exchanges[0].contentType, /^application\/graphql-response\+json/);
+});
+
+test("deferred sections stream to urql", async () => {
+  await publish("later");
+  const { fetch, exchanges } = recordingFetch();
+  const { data } = await client(fan, fetch).query("{ followingTab { isLoginRequired ... @defer { recentNews { body } } } }", {});
+  assert.equal(data.followingTab.isLoginRequired, false);
+  assert.equal(data.followingTab.recentNews[0].body, "later");
+  assert.match(exchanges[0].contentType, /^multipart\/mixed/);
+});
