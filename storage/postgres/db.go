@@ -64,7 +64,8 @@ func Open(ctx context.Context, url string, tracer pgx.QueryTracer) (*DB, error) 
 	db := &DB{pool: pool}
 	db.viewers, db.chats, db.pointers = newGatherer(db.readViewers), newGatherer(db.readChats), newGatherer(db.readPointers)
 	if err = db.checkVersion(ctx); err == nil {
-		db.queue, err = river.NewClient(riverpgxv5.New(pool), &river.Config{Schema: PrivateSchema})
+		// The cooldown is also how long River leaves workers untold of further jobs.
+		db.queue, err = river.NewClient(riverpgxv5.New(pool), &river.Config{Schema: PrivateSchema, FetchCooldown: river.FetchCooldownMin})
 	}
 	if err != nil {
 		pool.Close()
