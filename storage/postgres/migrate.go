@@ -2,10 +2,12 @@ package postgres
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
@@ -13,6 +15,11 @@ import (
 
 	"github.com/homefeed-bff/homefeed/migrations"
 )
+
+// A role's time-outs would end the wait for another instance, or take the lock away in mid-migration.
+const lockMigrationsSQL = `
+set local statement_timeout = 0; set local lock_timeout = 0; set local idle_in_transaction_session_timeout = 0;
+select pg_advisory_xact_lock(hashtext('homefeed migrations'), 0)`
 
 // Migrate applies homefeed's migrations and the job queue's. Instances that start together take turns.
 func (db *DB) Migrate(ctx context.Context) error {
@@ -22,8 +29,8 @@ func (db *DB) Migrate(ctx context.Context) error {
 		return fmt.Errorf("connect to migrate: %w", err)
 	}
 	defer func() { _ = conn.Close(ctx) }()
-	return pgx.BeginFunc(ctx, conn, func(lock pgx.Tx) error {
-		if _, err := lock.Exec(ctx, `select pg_advisory_xact_lock(hashtext('homefeed migrations'), 0)`); err != nil {
+	err = pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(lock pgx.Tx) error {
+		if _, err := lock.Exec(ctx, lockMigrationsSQL); err != nil {
 			return fmt.Errorf("take the migration lock: %w", err)
 		}
 		if err := db.migrateTables(ctx); err != nil {
@@ -34,6 +41,10 @@ func (db *DB) Migrate(ctx context.Context) error {
 		}
 		return nil
 	})
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == "42501" { // insufficient_privilege
+		return fmt.Errorf("the role in DATABASE_URL may not migrate, so make it the owner of the database and its tables: %w", refusal)
+	}
+	return err
 }
 
 func (db *DB) migrateTables(ctx context.Context) error {
