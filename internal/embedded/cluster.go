@@ -98,7 +98,7 @@ func (c *cluster) create(ctx context.Context, bin string) error {
 	case <-initdb.exited:
 	}
 	if initdb.err != nil {
-		return fmt.Errorf("%s could not create the embedded database, so mend that installation or set DATABASE_URL: %s", bin, c.lastComplaint())
+		return fmt.Errorf("%s could not create the embedded database (%s): mend that, or set DATABASE_URL", bin, c.lastComplaint())
 	}
 	return os.Rename(unfinished, c.data)
 }

@@ -50,9 +50,10 @@ type Config struct {
 
 // Server is a running PostgreSQL.
 type Server struct {
-	url     string
-	cluster *cluster
-	process *tethered
+	url       string
+	socketDir string // empty once stopped
+	cluster   *cluster
+	process   *tethered
 }
 
 // Start creates the data if there is none, and returns when the server accepts connections.
@@ -66,18 +67,18 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("create a folder for the embedded database's socket: %w", err)
 	}
-	server := &Server{url: connectionURL(socketDir)}
+	server := &Server{url: connectionURL(socketDir), socketDir: socketDir}
 	if server.cluster, err = openCluster(ctx, config.Dir, socketDir, runAs); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(socketDir))
 	}
-	if err := server.launch(ctx, config, socketDir); err != nil {
+	if err := server.launch(ctx, config); err != nil {
 		server.Stop()
-		return nil, errors.Join(err, os.RemoveAll(socketDir))
+		return nil, err
 	}
 	return server, nil
 }
 
-func (s *Server) launch(ctx context.Context, config Config, socketDir string) error {
+func (s *Server) launch(ctx context.Context, config Config) error {
 	major, err := s.cluster.majorVersion()
 	if err != nil {
 		return err
@@ -94,11 +95,11 @@ func (s *Server) launch(ctx context.Context, config Config, socketDir string) er
 
 	parameters := maps.Clone(tuning)
 	maps.Copy(parameters, config.Parameters)
-	args := []string{"-h", "", "-p", "5432", "-k", socketDir}
+	args := []string{"-h", "", "-p", "5432", "-k", s.socketDir}
 	for _, name := range slices.Sorted(maps.Keys(parameters)) {
 		args = append(args, "-c", name+"="+parameters[name])
 	}
-	if s.process, err = s.cluster.run(filepath.Join(bin, "postgres"), args, s.cluster.data, socketDir); err != nil {
+	if s.process, err = s.cluster.run(filepath.Join(bin, "postgres"), args, s.cluster.data, s.socketDir); err != nil {
 		return err
 	}
 	if err := s.awaitReady(ctx); err != nil {
@@ -143,6 +144,8 @@ func (s *Server) Stop() {
 		s.process.stop()
 	}
 	s.cluster.close()
+	_ = os.RemoveAll(s.socketDir) // the tether has, unless it never ran or its account may not
+	s.socketDir = ""
 }
 
 func makeSocketDir(dir string, runAs account) (string, error) {

@@ -30,7 +30,8 @@ var build = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	binary := filepath.Join(binDir, "homefeed")
-	if output, err := exec.CommandContext(context.Background(), "go", "build", "-C", root, "-o", binary, ".").CombinedOutput(); err != nil {
+	compile := exec.CommandContext(context.Background(), "go", "build", "-C", root, "-ldflags=-w", "-o", binary, ".") // -w links faster
+	if output, err := compile.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w\n%s", err, output)
 	}
 	for _, path := range []string{binDir, binary} {

@@ -1,0 +1,40 @@
+// Package commands_test runs the real binary as its users do.
+package commands_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/homefeed-bff/homefeed/internal/proctest"
+)
+
+type (
+	command = proctest.Command
+	env     = proctest.Env
+)
+
+// With these sizes, creators have the ids 1 to 3 and members 4 to 8.
+var smallSeed = []string{"seed", "--members", "5", "--creators", "3", "--follows", "2"}
+
+func TestMain(m *testing.M) { proctest.Main(m) }
+
+// refused runs a command that must fail with one line holding all the words, and returns that line.
+func refused(t *testing.T, c command, args []string, words ...string) string {
+	t.Helper()
+	p := c.Start(t, args...)
+	status, line := p.Wait(), p.Stderr.String()
+	if status <= 0 || strings.Count(line, "\n") != 1 || !strings.HasPrefix(line, "homefeed: ") {
+		t.Errorf("homefeed %v exited with %d and printed %q; want a failure in one line", args, status, line)
+	}
+	holds(t, line, words...)
+	return line
+}
+
+func holds(t *testing.T, text string, words ...string) {
+	t.Helper()
+	for _, word := range words {
+		if !strings.Contains(text, word) {
+			t.Errorf("%q is not in %.2000q", word, text)
+		}
+	}
+}
