@@ -39,8 +39,8 @@ test-clients: tests/clients/node_modules/.package-lock.json ## Test with real Gr
 test-browser: $(PLAYGROUND) tests/browser/node_modules/.package-lock.json ## Test both pages in a browser (needs npm and Chromium)
 	go test -count=1 -tags browser ./tests/browser
 
-chaos: ## Kill, freeze and overload real processes (needs redis-server)
-	go test -count=1 -tags chaos -v ./tests/chaos
+chaos: ## Kill, freeze, overload and restore real processes (needs redis-server, pgbouncer and pg_dump)
+	go test -count=1 -tags chaos -timeout 20m -v ./tests/chaos
 
 bench: ## Compare with PostGraphile and check the speed targets; BENCH=--help lists the options
 	go run ./bench $(BENCH)
