@@ -188,13 +188,30 @@ test("a refused mutation shows the server's reason, and keeps what was typed", a
   assert.equal(await page.getByLabel("Text or title").inputValue(), title);
 });
 
-test("a stream that broke comes back with what it missed", async (t) => {
+test("a stream that broke comes back with what it missed, and takes the outage's error away", async (t) => {
   let socket;
   const before = (page) => page.routeWebSocket(/graphql/, (route) => (socket = route).connectToServer());
-  const [reader, writer] = [await openPhone(t, { before }), await openPhone(t)];
+  const [reader, writer] = [await openPhone(t, { before, expected: /ERR_FAILED/ }), await openPhone(t)];
+  await reader.page.route("**/graphql", (route) => route.abort(), { times: 1 });
+  await reader.press("More news");
+  await appears(reader.page.getByRole("alert").getByText("cannot be reached"));
   await socket.close();
   await appears(reader.page.getByText("Reconnecting"));
   await writer.publish("책 읽는 곰", "Post", "While you were away");
   await appears(reader.topNews("While you were away"));
   await appears(reader.page.getByText("Live updates"));
+  await vanishes(reader.page.getByRole("alert"));
+});
+
+test("a page that outlived its demo gets new tokens by itself", async (t) => {
+  async function withOldTokens(route) {
+    const json = await (await route.fetch()).json();
+    for (const persona of Object.values(json).flat()) persona.token = persona.token.replace(/[^.]+$/, "A".repeat(43));
+    await route.fulfill({ json });
+  }
+  const before = (page) => page.route("**/demo/personas", withOldTokens, { times: 1 });
+  const { page, goTo } = await openPhone(t, { before, expected: /status of 401/ });
+  await goTo("Servers");
+  await appears(page.getByText("Juniper Study Hall"));
+  assert.equal(await page.getByRole("alert").count(), 0);
 });

@@ -24,9 +24,9 @@ after(() => browser.close());
 
 /**
  * Opens a path for the length of a test, which fails if the page logs an error or calls another host.
- * `before` may prepare the page; other options go to the browser's context.
+ * `before` may prepare the page, and `expected` matches errors that the test causes. Other options go to the browser's context.
  */
-export async function open(t, path, { before, ...options } = {}) {
+export async function open(t, path, { before, expected, ...options } = {}) {
   const context = await browser.newContext({ viewport: { width: 1280, height: 900 }, timezoneId: "Asia/Seoul", ...options });
   context.setDefaultTimeout(patience);
   const page = await context.newPage();
@@ -43,7 +43,7 @@ export async function open(t, path, { before, ...options } = {}) {
   );
   t.after(async () => {
     await context.close();
-    assert.deepEqual(faults, []);
+    assert.deepEqual(faults.filter((fault) => !expected?.test(fault)), []);
   });
   await before?.(page);
   await page.goto(DEMO_URL + path);

@@ -1,11 +1,12 @@
 // Speaks GraphQL over HTTP.
 import { bytes } from "./format.js";
+import { renewTokens } from "./personas.js";
 import { clearError, logTraffic, showError } from "./report.js";
 
 /** Returns a client that calls as the persona, until the signal aborts. A persona without a token is anonymous. */
 export function connect(persona, signal) {
-  async function query(document, variables) {
-    const response = await fetch("/graphql", {
+  const post = (document, variables) =>
+    fetch("/graphql", {
       method: "POST",
       headers: {
         "Content-Type": "application/json",
@@ -16,6 +17,13 @@ export function connect(persona, signal) {
     }).catch((error) => {
       throw signal?.aborted ? error : new Error("The server cannot be reached. Is the demo still running?");
     });
+
+  async function query(document, variables) {
+    let response = await post(document, variables);
+    if (response.status === 401) {
+      await renewTokens();
+      response = await post(document, variables);
+    }
     const body = await response.blob();
     const [, kind, name] = document.match(/(query|mutation) (\w+)/);
     logTraffic(kind, name, bytes(body.size));

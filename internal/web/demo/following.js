@@ -2,7 +2,7 @@
 import { latest } from "./api.js";
 import { byId, draw } from "./dom.js";
 import { newsFields, openNews } from "./news.js";
-import { logTraffic } from "./report.js";
+import { clearError, logTraffic } from "./report.js";
 import { drawSections } from "./sections.js";
 import { subscribe } from "./stream.js";
 
@@ -16,6 +16,7 @@ const tabFields = `{
 }`;
 const tabQuery = `query FollowingTab { followingTab ${tabFields} }`;
 const tabSubscription = `subscription { followingTabChanged { sections tab ${tabFields} } }`;
+const reconnecting = "Reconnecting…";
 
 /** Shows the client's tab, calls onEvent whenever it changes by itself, and returns a function that reads it again. */
 export function openFollowing(client, onEvent) {
@@ -48,7 +49,8 @@ export function openFollowing(client, onEvent) {
 
 function showConnection(isOpen) {
   const status = byId("connection");
-  const text = isOpen ? "Live updates" : "Reconnecting…";
+  const text = isOpen ? "Live updates" : reconnecting;
+  if (isOpen && status.textContent === reconnecting) clearError(); // the server is back
   status.classList.toggle("open", isOpen);
   if (status.textContent !== text) status.textContent = text; // a screen reader announces every change
 }
