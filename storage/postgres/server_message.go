@@ -12,8 +12,7 @@ import (
 // shownMessages has the columns of community.Message. Its conditions and its written_at
 // must match the index server_message_by_channel to the letter.
 const shownMessages = `(
-	select id, channel_id, member_id, content,
-	       least(greatest(created_at, '0001-01-02 00:00Z'), '9999-12-30 00:00Z') as written_at, modified_at, files
+	select id, channel_id, member_id, content, ` + clampedCreation + ` as written_at, modified_at, files
 	from server_message where parent_id is null and not is_deleted)`
 
 // Messages reads every channel's page in one statement.

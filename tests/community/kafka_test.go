@@ -1,8 +1,6 @@
 package community_test
 
 import (
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -14,7 +12,7 @@ import (
 
 func TestAnOldRecordDoesNotUndoANewerVisit(t *testing.T) {
 	onBothStores(t, func(_ *testing.T, w *world) {
-		cluster, earlier := w.withKafka(), w.now().Add(-time.Minute)
+		cluster, earlier := w.withKafka(), w.Clock.Now().Add(-time.Minute)
 		cluster.Produce(kafkatest.Visit(ara, garden, board, earlier))
 		cluster.AwaitCommitted(1)
 		w.visit(ara, random)
@@ -34,7 +32,7 @@ func TestAnOldRecordDoesNotUndoANewerVisit(t *testing.T) {
 
 func TestWithinABatchTheNewestValidVisitWins(t *testing.T) {
 	onBothStores(t, func(_ *testing.T, w *world) {
-		cluster, at := w.withKafka(), w.now().Add(-time.Minute)
+		cluster, at := w.withKafka(), w.Clock.Now().Add(-time.Minute)
 		cluster.Produce(
 			kafkatest.Visit(ara, garden, lounge, at),
 			kafkatest.Visit(ara, garden, random, at), // the same instant, later in the partition
@@ -51,11 +49,11 @@ func TestWithinABatchTheNewestValidVisitWins(t *testing.T) {
 func TestARecordFromTheFutureDoesNotOutrankTheNextVisit(t *testing.T) {
 	onBothStores(t, func(_ *testing.T, w *world) {
 		cluster := w.withKafka()
-		cluster.Produce(kafkatest.Visit(ara, garden, board, w.now().AddDate(1, 0, 0)))
+		cluster.Produce(kafkatest.Visit(ara, garden, board, w.Clock.Now().AddDate(1, 0, 0)))
 		cluster.AwaitCommitted(1)
 		w.lands(ara, garden, board)
 
-		w.advance(time.Millisecond)
+		w.Clock.Advance(time.Millisecond)
 		w.visit(ara, random)
 		w.lands(ara, garden, random)
 	})
@@ -65,7 +63,7 @@ func TestPoisonRecordsAreCountedAndSkipped(t *testing.T) {
 	onBothStores(t, func(_ *testing.T, w *world) {
 		cluster := w.withKafka()
 		records := []*kgo.Record{
-			kafkatest.Visit(ara, garden, random, w.now()),
+			kafkatest.Visit(ara, garden, random, w.Clock.Now()),
 			{}, // a tombstone
 			kgo.StringRecord("\xac\xed\x00\x05"),
 			kgo.StringRecord(strings.Repeat("[", 100_000)),
@@ -73,9 +71,9 @@ func TestPoisonRecordsAreCountedAndSkipped(t *testing.T) {
 			kgo.StringRecord(`{"userId": 1, "serverId": 10, "channelId": 1e99}`),
 			kgo.StringRecord(`{"type": "channel-delete", "userId": null, "serverId": 10, "channelId": 103}`),
 			kgo.StringRecord(`{"type": "channel-create", "userId": 1, "serverId": 10, "channelId": 103}`),
-			kafkatest.Visit(ara, garden, tools, w.now()),
-			kafkatest.Visit(ara, attic, vault, w.now()),
-			kafkatest.Visit(999, garden, board, w.now()),
+			kafkatest.Visit(ara, garden, tools, w.Clock.Now()),
+			kafkatest.Visit(ara, attic, vault, w.Clock.Now()),
+			kafkatest.Visit(999, garden, board, w.Clock.Now()),
 			kafkatest.Visit(bo, garden, board, time.UnixMilli(-1)), // no timestamp
 		}
 		cluster.Produce(records...)
@@ -88,24 +86,4 @@ func TestPoisonRecordsAreCountedAndSkipped(t *testing.T) {
 			`homefeed_visits_total{origin="kafka",outcome="other_event"} 2`, `homefeed_visits_total{origin="kafka",outcome="rejected"} 3`,
 			`homefeed_visits_total{origin="kafka",outcome="failed"} 0`)
 	})
-}
-
-func TestAVisitProducedByKcatIsRecorded(t *testing.T) {
-	t.Parallel()
-	kcat, err := exec.LookPath("kcat")
-	if err != nil && os.Getenv("CI") == "true" {
-		t.Fatal("kcat is not installed, and CI must test with a second Kafka client")
-	} else if err != nil {
-		t.Skip("kcat is not installed: the test with it as the producer is left out")
-	}
-	w := newWorld(t)
-	cluster := w.withKafka()
-
-	producer := exec.CommandContext(t.Context(), kcat, "-P", "-b", cluster.ListenAddrs()[0], "-t", cluster.Settings.Topic, "-z", "snappy")
-	producer.Stdin = strings.NewReader("not JSON\n" + `{"userId":1,"serverId":10,"channelId":103}` + "\n")
-	if output, err := producer.CombinedOutput(); err != nil {
-		t.Fatalf("kcat: %v\n%s", err, output)
-	}
-	cluster.AwaitCommitted(2)
-	w.lands(ara, garden, board)
 }

@@ -21,7 +21,7 @@ const conversationPage = `{
 func TestTheLegacyReadsHaveExactlyTheLegacyShape(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.exec(conversation + `; insert into server_member values (10, 999)`)
+	w.Exec(conversation + `; insert into server_member values (10, 999)`)
 	for _, caller := range []int64{ara, service} {
 		w.get(caller, "/server/10/1").is(http.StatusOK, `{"success": true, "code": 0, "message": "Ok", "data": {
 			"server": {"serverId": 10, "managerId": 2, "profile": "/servers/garden.png", "description": "Plants", "name": "정원", "open": true},
@@ -45,7 +45,7 @@ func TestTheLegacyReadsHaveExactlyTheLegacyShape(t *testing.T) {
 func TestAServerReadHoldsThirtyMessagesAndAThousandMembers(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.exec(`insert into server_member select 10, n from generate_series(1200, 5, -1) n;
+	w.Exec(`insert into server_member select 10, n from generate_series(1200, 5, -1) n;
 		insert into server_message (id, channel_id, member_id, content) select n, 101, 1, '' from generate_series(1, 31) n`)
 	read := w.get(ara, "/server/10/1")
 	read.has(`{"numberOfElements": 30, "totalElements": 31, "totalPages": 2, "last": false}`, "data", "messages")
@@ -62,7 +62,7 @@ func TestAServerReadHoldsThirtyMessagesAndAThousandMembers(t *testing.T) {
 func TestNumberedPagesCountFromZero(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.exec(`insert into server_message (id, channel_id, member_id, content) select n, 101, 1, '' from generate_series(1, 6) n`)
+	w.Exec(`insert into server_message (id, channel_id, member_id, content) select n, 101, 1, '' from generate_series(1, 6) n`)
 	const path = "/feign/server/messages/channel?channelId=101"
 	last := w.get(service, path+"&size=4&page=1")
 	last.has(`{"number": 1, "size": 4, "numberOfElements": 2, "totalElements": 6, "totalPages": 2, "first": false, "last": true, "empty": false}`)
@@ -132,9 +132,10 @@ func TestTheEdgesRefusalsComeInTheLegacyEnvelope(t *testing.T) {
 	w := newWorld(t)
 	w.post(ara, strings.Repeat(" ", 1<<20+1)).refusedFor(http.StatusRequestEntityTooLarge, "1 MiB")
 
-	w.limitRate(1)
+	w.settings.RateLimit.PerSecond = 1
+	w.restart()
 	reply := w.get(ara, "/server/10/1")
-	for tries := 0; reply.status == http.StatusOK && tries < 100; tries++ {
+	for tries := 0; reply.Status == http.StatusOK && tries < 100; tries++ {
 		reply = w.get(ara, "/server/10/1")
 	}
 	reply.refusedFor(http.StatusTooManyRequests, "limit")
@@ -143,10 +144,10 @@ func TestTheEdgesRefusalsComeInTheLegacyEnvelope(t *testing.T) {
 func TestAFailingDatabaseIsADataAccessErrorThatRevealsNothing(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.exec(`create function refuse() returns trigger language plpgsql as $$ begin raise disk_full; end $$;
+	w.Exec(`create function refuse() returns trigger language plpgsql as $$ begin raise disk_full; end $$;
 		create trigger refuse before insert on bff.location execute function refuse();
 		drop table category`)
 	w.report(ara, garden, random).refused(http.StatusServiceUnavailable, 30011, "Data access error")
-	w.query(ara, `mutation { channelVisit(channelId: 102) { server { id } } }`).failsWith("UNAVAILABLE")
+	w.query(ara, `mutation { channelVisit(channelId: 102) { server { id } } }`).WantError("UNAVAILABLE", "")
 	w.get(ara, "/server/10/1").refused(http.StatusInternalServerError, 30011, "Data access error")
 }

@@ -24,10 +24,10 @@ const conversation = `
 func TestEnteringBringsTheUndeletedTopLevelMessagesNewestFirst(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.exec(conversation)
+	w.Exec(conversation)
 	w.query(ara, `{ server(id: 10) { lastChannel { messages { nodes {
 		id content createdAt modifiedAt commentCount author { id nickname profileImageUrl } files { url name } emojis { id typeId memberId }
-	} } } } }`).gives(`{"server": {"lastChannel": {"messages": {"nodes": [
+	} } } } }`).WantData(`{"server": {"lastChannel": {"messages": {"nodes": [
 		{"id": "1", "content": "안녕 <b>\"all\"</b>", "createdAt": "2024-05-02T12:04:29Z", "modifiedAt": "2024-05-02T15:00:00Z", "commentCount": 2,
 		 "author": {"id": "2", "nickname": "Bo", "profileImageUrl": "/bo.png"},
 		 "files": [{"url": "https://files.example/a1.png", "name": "fern.png"}],
@@ -39,7 +39,7 @@ func TestEnteringBringsTheUndeletedTopLevelMessagesNewestFirst(t *testing.T) {
 func TestOddRowsFromOtherSystemsDoNotFailAPage(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.exec(`insert into server_message (id, channel_id, member_id, content, created_at, modified_at) values (1, 101, 999, '', 'infinity', '-infinity')`)
+	w.Exec(`insert into server_message (id, channel_id, member_id, content, created_at, modified_at) values (1, 101, 999, '', 'infinity', '-infinity')`)
 	for files, want := range map[string]string{
 		`null`:                 `[]`,
 		`"a.png"`:              `[]`,
@@ -47,9 +47,9 @@ func TestOddRowsFromOtherSystemsDoNotFailAPage(t *testing.T) {
 		`[7, null, "a.png", [], {}, {"fileUrl": 7}, {"fileUrl": " "}, {"fileUrl": "up/b.png", "originalFilename": 7}]`: `[{"url": "/up/b.png", "name": "b.png"}]`,
 		`[{"fileUrl": "javascript:alert(1)", "storeFileName": "c", "originalFilename": " "}]`:                          `[{"url": "/javascript:alert(1)", "name": "c"}]`,
 	} {
-		w.exec(`update server_message set files = $1::text::jsonb`, files)
+		w.Exec(`update server_message set files = $1::text::jsonb`, files)
 		w.query(ara, `{ server(id: 10) { lastChannel { messages { nodes { createdAt author { id nickname profileImageUrl } files { url name } } } } } }`).
-			gives(`{"server": {"lastChannel": {"messages": {"nodes": [{"createdAt": "9999-12-30T00:00:00Z", "files": ` + want + `,
+			WantData(`{"server": {"lastChannel": {"messages": {"nodes": [{"createdAt": "9999-12-30T00:00:00Z", "files": ` + want + `,
 				"author": {"id": "999", "nickname": "", "profileImageUrl": "/profile/default-profile.png"}}]}}}}`)
 		w.get(ara, "/server/10/1").has(`{"userId": 999, "writer": "", "createdAt": "9999-12-30T09:00:00.000"}`, "data", "messages", "content", 0)
 	}
@@ -60,7 +60,9 @@ func (w *world) pageBack(size int, between func(lastID string)) (ids []string) {
 	w.t.Helper()
 	for cursor, more := any(""), any(true); more == true; {
 		page := w.query(ara, `{ server(id: 10) { lastChannel { messages(first: %d, after: %q) { nodes { id } pageInfo { hasNextPage endCursor } } } } }`, size, cursor)
-		field := func(path ...any) any { return page.at(append([]any{"data", "server", "lastChannel", "messages"}, path...)...) }
+		field := func(path ...any) any {
+			return page.at(append([]any{"data", "server", "lastChannel", "messages"}, path...)...)
+		}
 		cursor, more = field("pageInfo", "endCursor"), field("pageInfo", "hasNextPage")
 		nodes, _ := field("nodes").([]any)
 		if len(nodes) == 0 || more == true && len(nodes) != size || len(ids) > 1000 {
@@ -84,7 +86,7 @@ func countdown(from int) (ids []string) {
 func TestMessagesAtOneInstantArePagedWithNoneLostOrRepeated(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.exec(`insert into server_message (id, channel_id, member_id, content, created_at)
+	w.Exec(`insert into server_message (id, channel_id, member_id, content, created_at)
 		select n, 101, 1, '', (array['-infinity', '2024-05-02 12:00:00.000001Z', '2024-05-02 12:00:00.000002Z', 'infinity'])[(n + 9) / 10]::timestamptz
 		from generate_series(1, 40) n order by md5(n::text)`)
 	for _, size := range []int{1, 7, 10, 40} {
@@ -97,10 +99,10 @@ func TestMessagesAtOneInstantArePagedWithNoneLostOrRepeated(t *testing.T) {
 func TestPagingBackIsUnmovedByNewMessagesAndByTheDeletionOfTheCursors(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.exec(`insert into server_message (id, channel_id, member_id, content, created_at) select n, 101, 1, '', '2024-05-02Z' from generate_series(1, 20) n`)
+	w.Exec(`insert into server_message (id, channel_id, member_id, content, created_at) select n, 101, 1, '', '2024-05-02Z' from generate_series(1, 20) n`)
 	got := w.pageBack(3, func(lastID string) {
-		w.exec(`delete from server_message where id = $1::text::bigint`, lastID)
-		w.exec(`insert into server_message (channel_id, member_id, content, created_at) values (101, 2, 'new', '2024-05-02Z')`)
+		w.Exec(`delete from server_message where id = $1::text::bigint`, lastID)
+		w.Exec(`insert into server_message (channel_id, member_id, content, created_at) values (101, 2, 'new', '2024-05-02Z')`)
 	})
 	if diff := cmp.Diff(countdown(20), got); diff != "" {
 		t.Error(diff)
@@ -114,15 +116,15 @@ func TestBadPagingArgumentsAreRefused(t *testing.T) {
 	for arguments, code := range map[string]string{
 		"first: 101": "LIMIT_EXCEEDED", "first: -1": "BAD_USER_INPUT", `after: "x"`: "BAD_USER_INPUT", fmt.Sprintf("after: %q", ofServers): "BAD_USER_INPUT",
 	} {
-		w.query(ara, `{ server(id: 10) { lastChannel { messages(%s) { nodes { id } } } } }`, arguments).failsWith(code)
+		w.query(ara, `{ server(id: 10) { lastChannel { messages(%s) { nodes { id } } } } }`, arguments).WantError(code, "")
 	}
 }
 
 func TestEachChannelAndAliasGetsItsOwnPage(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.exec(conversation)
-	w.query(ara, `{ server(id: 10) { channels { one: messages(first: 1) { nodes { id } } all: messages { edges { node { id } } } } } }`).gives(`{"server": {"channels": [
+	w.Exec(conversation)
+	w.query(ara, `{ server(id: 10) { channels { one: messages(first: 1) { nodes { id } } all: messages { edges { node { id } } } } } }`).WantData(`{"server": {"channels": [
 		{"one": null, "all": null},
 		{"one": {"nodes": [{"id": "1"}]}, "all": {"edges": [{"node": {"id": "1"}}, {"node": {"id": "2"}}]}},
 		{"one": {"nodes": [{"id": "7"}]}, "all": {"edges": [{"node": {"id": "7"}}]}},
@@ -132,7 +134,7 @@ func TestEachChannelAndAliasGetsItsOwnPage(t *testing.T) {
 func TestTheNumberOfStatementsDoesNotGrowWithThePage(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.exec(`
+	w.Exec(`
 		insert into member (id, nickname) select n, 'writer' from generate_series(1001, 1600) n;
 		insert into server_message (id, channel_id, member_id, content) select n, (array[101, 102, 200, 201])[n % 4 + 1], n, '' from generate_series(1001, 1600) n;
 		insert into server_message (channel_id, member_id, content, parent_id) select channel_id, 1, '', id from server_message;
@@ -161,7 +163,7 @@ func TestTheNumberOfStatementsDoesNotGrowWithThePage(t *testing.T) {
 	} {
 		for _, size := range []int{30, 100} {
 			var messages []any
-			statements := w.statements(func() { messages, _ = read.send(size).([]any) })
+			statements := len(w.Statements.During(func() { messages, _ = read.send(size).([]any) }))
 			if statements != read.statements || len(messages) != size {
 				t.Errorf("%s: %d statements for %d messages, want %d for %d", read.name, statements, len(messages), read.statements, size)
 			}

@@ -6,7 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/homefeed-bff/homefeed/internal/app"
 	"github.com/homefeed-bff/homefeed/internal/kafkatest"
+	"github.com/homefeed-bff/homefeed/internal/proctest"
 	"github.com/homefeed-bff/homefeed/internal/redistest"
 )
 
@@ -30,6 +32,11 @@ func TestALocationInSpringsEncodingCountsUntilTheNextVisit(t *testing.T) {
 
 func TestWithoutRedisMembersGetInVisitsFailAndTheConsumerLosesNothing(t *testing.T) {
 	t.Parallel()
+	defaults, err := app.Defaults()
+	proctest.Must(t, err)
+	if defaults.Redis.Timeout > time.Second/2 {
+		t.Errorf("waiting %v for Redis leaves too little of a second for the rest", defaults.Redis.Timeout)
+	}
 	for name, fail := range map[string]func(*redistest.Server){"down": (*redistest.Server).Cut, "frozen": (*redistest.Server).Freeze} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -38,17 +45,19 @@ func TestWithoutRedisMembersGetInVisitsFailAndTheConsumerLosesNothing(t *testing
 			w.visit(ara, random)
 
 			fail(redis)
-			w.settings.Redis.Timeout = 250 * time.Millisecond
+			w.settings.Redis.Timeout = defaults.Redis.Timeout
 			w.restart()
 			w.lands(ara, garden, general)
-			w.query(ara, `mutation { channelVisit(channelId: 103) { server { id } } }`).failsWith("UNAVAILABLE")
+			w.query(ara, `mutation { channelVisit(channelId: 103) { server { id } } }`).WantError("UNAVAILABLE", "")
 			w.report(ara, garden, board).refused(http.StatusServiceUnavailable, 30011, "Data access error")
-			w.get(anonymous, "/readyz").hasStatus(http.StatusOK)
+			if ready := w.Get("/readyz", ""); ready.Status != http.StatusOK {
+				t.Errorf("/readyz answers %d", ready.Status)
+			}
 			w.counted(`homefeed_landings_total{reason="unreachable"} 3`,
 				`homefeed_visits_total{origin="graphql",outcome="failed"} 1`, `homefeed_visits_total{origin="rest",outcome="failed"} 1`)
 
-			cluster.Produce(kafkatest.Visit(bo, garden, board, w.now()))
-			w.await("the consumer to fail", func() bool { return !w.exports(`homefeed_visits_total{origin="kafka",outcome="failed"} 0`) })
+			cluster.Produce(kafkatest.Visit(bo, garden, board, w.Clock.Now()))
+			proctest.Await(t, "the consumer to fail", func() bool { return !w.exports(`homefeed_visits_total{origin="kafka",outcome="failed"} 0`) })
 			if committed := cluster.Committed(); committed != 0 {
 				t.Errorf("%d records are committed, and none stored", committed)
 			}

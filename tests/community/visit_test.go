@@ -9,7 +9,7 @@ import (
 )
 
 func TestAVisitSentAnyWayDecidesWhereTheMemberLandsAcrossARestart(t *testing.T) {
-	onBothStores(t, func(t *testing.T, w *world) {
+	onBothStores(t, func(_ *testing.T, w *world) {
 		cluster := w.withKafka()
 		for _, way := range []struct {
 			channel int64
@@ -18,11 +18,11 @@ func TestAVisitSentAnyWayDecidesWhereTheMemberLandsAcrossARestart(t *testing.T) 
 			{random, func(channel int64) { w.visit(ara, channel) }},
 			{lounge, func(channel int64) { w.report(ara, garden, channel).is(http.StatusOK, "") }},
 			{board, func(channel int64) {
-				cluster.Produce(kafkatest.Visit(ara, garden, channel, w.now()))
+				cluster.Produce(kafkatest.Visit(ara, garden, channel, w.Clock.Now()))
 				cluster.AwaitCommitted(1)
 			}},
 		} {
-			w.advance(time.Second)
+			w.Clock.Advance(time.Second)
 			way.send(way.channel)
 			w.lands(ara, garden, way.channel)
 			w.restart()
@@ -46,7 +46,7 @@ func TestAnInvalidVisitIsRefusedAndChangesNothing(t *testing.T) {
 	onBothStores(t, func(_ *testing.T, w *world) {
 		w.visit(ara, random)
 		for _, channel := range []any{closed, vault, rubble, 999, "general"} {
-			w.query(ara, `mutation { channelVisit(channelId: "%v") { server { id } userErrors { code field message } } }`, channel).gives(
+			w.query(ara, `mutation { channelVisit(channelId: "%v") { server { id } userErrors { code field message } } }`, channel).WantData(
 				`{"channelVisit": {"server": null, "userErrors": [
 					{"code": "NOT_FOUND", "field": "channelId", "message": "there is no such channel in your servers"}]}}`)
 		}
@@ -66,15 +66,15 @@ func TestAnInvalidVisitIsRefusedAndChangesNothing(t *testing.T) {
 func TestAMemberWhoHasLeftCanNeitherEnterNorVisit(t *testing.T) {
 	onBothStores(t, func(_ *testing.T, w *world) {
 		w.visit(bo, random)
-		w.exec(`delete from server_member where member_id = 2`)
+		w.Exec(`delete from server_member where member_id = 2`)
 
-		w.query(bo, `{ server(id: 10) { id } viewer { servers { nodes { id } } } }`).gives(`{"server": null, "viewer": {"servers": {"nodes": []}}}`)
-		w.query(bo, `mutation { channelVisit(channelId: 103) { userErrors { code } } }`).gives(`{"channelVisit": {"userErrors": [{"code": "NOT_FOUND"}]}}`)
+		w.query(bo, `{ server(id: 10) { id } viewer { servers { nodes { id } } } }`).WantData(`{"server": null, "viewer": {"servers": {"nodes": []}}}`)
+		w.query(bo, `mutation { channelVisit(channelId: 103) { userErrors { code } } }`).WantData(`{"channelVisit": {"userErrors": [{"code": "NOT_FOUND"}]}}`)
 		w.report(bo, garden, board).refused(http.StatusOK, 30002, "Not Found ServerUser")
 		w.get(bo, "/server/10/2").refused(http.StatusOK, 30002, "Not Found ServerUser")
 		w.get(service, "/feign/10/2").refused(http.StatusNotFound, 30002, "Not Found ServerUser")
 
-		w.exec(`insert into server_member values (10, 2)`)
+		w.Exec(`insert into server_member values (10, 2)`)
 		w.lands(bo, garden, random)
 	})
 }
@@ -84,7 +84,7 @@ func TestEachVisitInOneMutationSeesItself(t *testing.T) {
 		w.query(ara, `mutation {
 			a: channelVisit(channelId: 103) { server { lastChannel { id } } }
 			b: channelVisit(channelId: 102) { server { lastChannel { id } } }
-		}`).gives(`{"a": {"server": {"lastChannel": {"id": "103"}}}, "b": {"server": {"lastChannel": {"id": "102"}}}}`)
+		}`).WantData(`{"a": {"server": {"lastChannel": {"id": "103"}}}, "b": {"server": {"lastChannel": {"id": "102"}}}}`)
 	})
 }
 

@@ -56,7 +56,7 @@ func TestWindowIncludesItsStartAndExcludesItsEnd(t *testing.T) {
 	}
 	for name, window := range map[string]struct {
 		start time.Time
-		hours time.Duration
+		hours int
 	}{
 		"an ordinary day":          {windowStart, 24},
 		"daylight saving starting": {time.Date(2026, 3, 8, 0, 0, 0, 0, newYork), 23},
@@ -64,7 +64,7 @@ func TestWindowIncludesItsStartAndExcludesItsEnd(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
-			start, end := window.start, window.start.Add(window.hours*time.Hour)
+			start, end := window.start, window.start.Add(time.Duration(window.hours)*time.Hour)
 			for i, at := range []time.Time{
 				start.Add(-time.Microsecond), start, start.Add(time.Microsecond),
 				end.Add(-time.Microsecond), end, end.Add(time.Microsecond),
