@@ -31,7 +31,8 @@ func (s Items) UpdatePost(ctx context.Context, creatorID, id int64, change func(
 	return postTable.update(ctx, s.db, creatorID, id, change)
 }
 
-const newestBelow = `member_id = $1 and is_active and (created_at, id) < ($2, $3) order by created_at desc, id desc limit $4`
+const newestBelow = `member_id = $1 and is_active and (` + clampedCreation + `, id) < ($2, $3)
+	order by ` + clampedCreation + ` desc, id desc limit $4`
 
 // Posts implements creator.StudioStore.
 func (s Items) Posts(ctx context.Context, creatorID int64, below core.Position, limit int) ([]*creator.Post, error) {
