@@ -138,6 +138,10 @@ func (s Publications) advance(ctx context.Context, tx pgx.Tx, d delivery) (step 
 		_, err = tx.Exec(ctx, `update bff.delivery set first_member = $2 where id = $1`, d.id, *v.lastMember+1)
 		return step, true, err
 	}
+	// Stretches that end together take turns, or each would see the other and none would be the last.
+	if _, err := tx.Exec(ctx, `select pg_advisory_xact_lock(hashtext('homefeed delivery'), hashint8($1))`, d.itemID); err != nil {
+		return step, false, err
+	}
 	var isLast bool
 	err = tx.QueryRow(ctx, `
 		with done as (delete from bff.delivery where id = $1)
