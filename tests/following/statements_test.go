@@ -107,11 +107,12 @@ func TestSectionsOverlapInTime(t *testing.T) {
 	}
 }
 
-// hold stops the first statement that matches. It returns a function that waits for that, and one that lets it go on.
-func (w *world) hold(matches func(sql string, inRequest bool) bool) (await, release func()) {
+// hold stops the first statement that matches, here or on one of the peers.
+// It returns a function that waits for that, and one that lets it go on.
+func (w *world) hold(matches func(sql string, inRequest bool) bool, peers ...*world) (await, release func()) {
 	var once sync.Once
 	reached, released := make(chan struct{}), make(chan struct{})
-	w.Statements.Before(func(ctx context.Context, sql string) {
+	hook := func(ctx context.Context, sql string) {
 		isFirst := false
 		if matches(sql, requestid.From(ctx) != "") {
 			once.Do(func() { isFirst = true })
@@ -123,7 +124,10 @@ func (w *world) hold(matches func(sql string, inRequest bool) bool) (await, rele
 			case <-ctx.Done():
 			}
 		}
-	})
+	}
+	for _, instance := range append(peers, w) {
+		instance.Statements.Before(hook)
+	}
 	release = sync.OnceFunc(func() { close(released) })
 	w.t.Cleanup(release)
 	return func() {

@@ -1,0 +1,132 @@
+package following_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/homefeed-bff/homefeed/internal/apptest"
+)
+
+// textInput is a mutation with one text left open.
+type textInput struct {
+	caller          int64
+	field, mutation string
+	limit           int
+}
+
+var imageInputs = []textInput{
+	{backOffice, "profileImagePath", `memberUpsert(id: 1, input: {nickname: "Ara", profileImagePath: %s})`, 500},
+	{ara, "imagePath", `postCreate(input: {text: "Post", imagePath: %s})`, 500},
+	{ara, "imagePath", `postUpdate(id: 1, input: {imagePath: %s})`, 500},
+	{ara, "coverImagePath", `audioUpload(input: {title: "Song", coverImagePath: %s})`, 500},
+	{ara, "coverImagePath", `audioUpdate(id: 1, input: {coverImagePath: %s})`, 500},
+}
+
+var textInputs = append([]textInput{
+	{backOffice, "nickname", `memberUpsert(id: 77, input: {nickname: %s})`, 100},
+	{ara, "text", `postCreate(input: {text: %s})`, 10000},
+	{ara, "text", `postUpdate(id: 1, input: {text: %s})`, 10000},
+	{ara, "title", `audioUpload(input: {title: %s})`, 255},
+	{ara, "title", `audioUpdate(id: 1, input: {title: %s})`, 255},
+	{ara, "detail", `audioUpload(input: {title: "Song", detail: %s})`, 10000},
+	{ara, "detail", `audioUpdate(id: 1, input: {detail: %s})`, 10000},
+	{ara, "title", `liveSchedule(input: {title: %s})`, 255},
+}, imageInputs...)
+
+// storesNothing fails the test if work changes a member or an item.
+func (w *world) storesNothing(work func()) {
+	w.t.Helper()
+	const digest = `select hashtext(concat(array(select m from member m), array(select p from creator_community p),
+		array(select a from content a), array(select l from live_room l), array(select i from bff.news_item i)))::bigint`
+	before := w.Count(digest)
+	work()
+	same(w.t, "the digest of what is stored", w.Count(digest), before)
+}
+
+func TestEachTextIsAcceptedUpToItsLimitInWholeCharacters(t *testing.T) {
+	w := start(t)
+	w.fill()
+	for _, input := range textInputs {
+		longest := strings.Repeat("가", input.limit-1) + family
+		w.storesNothing(func() {
+			for _, over := range []string{longest + "a", "a" + strings.Repeat("\u0301", 32*input.limit)} {
+				message := w.refused("INVALID "+input.field, input.caller, input.mutation, over)
+				same(t, message+" names the limit", strings.Contains(message, literal(input.limit)), true)
+			}
+			message := w.refused("INVALID "+input.field, input.caller, input.mutation, "a\x00b")
+			same(t, message+" names the NUL", strings.Contains(message, "NUL"), true)
+		})
+		w.do(input.caller, input.mutation, longest)
+	}
+}
+
+func TestAnImageIsAPathOrAWebURL(t *testing.T) {
+	w := start(t)
+	w.fill()
+	for _, input := range imageInputs {
+		w.storesNothing(func() {
+			for _, path := range []string{"javascript:alert(1)", " JavaScript:alert(1)", "java\tscript:alert(1)", "data:image/png,", "ftp://a.example/b"} {
+				w.refused("INVALID "+input.field, input.caller, input.mutation, path)
+			}
+		})
+		for _, path := range []string{"", "/a.png", "2026/09:30 사진.png", "http://a.example/b.png", "HTTPS://a.example/b.png?c=d:e"} {
+			w.do(input.caller, input.mutation, path)
+		}
+	}
+}
+
+func TestANameATitleAndAPostWithoutAnImageMustNotBeBlank(t *testing.T) {
+	w := start(t)
+	w.fill()
+	w.refused("INVALID nickname", backOffice, `memberUpsert(id: 1, input: {nickname: " "})`)
+	w.refused("INVALID title", ara, `audioUpload(input: {title: " "})`)
+	w.refused("INVALID text", ara, `postUpdate(id: 1, input: {text: " "})`)
+	id := w.do(ara, `postCreate(input: {text: "", imagePath: "a.png"})`)
+	w.refused("INVALID text", ara, `postUpdate(id: %s, input: {imagePath: null})`, id)
+	w.wantNews(fan, "", "Hello")
+}
+
+func TestAMemberFollowsAtMostFiveThousandCreatorsAlsoWhenRacing(t *testing.T) {
+	w := start(t)
+	w.Exec(`
+		insert into member (id, nickname, role) select n, n, 'CREATOR' from generate_series(10001, 15010) n;
+		insert into creator_following (member_id, creator_id, created_at) select 1001, n, '2026-01-01Z' from generate_series(10001, 14998) n`)
+	var racers []func()
+	for _, creator := range series(15001, 15010) {
+		racers = append(racers, func() { w.try(fan, `creatorFollow(creatorId: %s)`, creator) })
+	}
+	together(racers...)
+	same(t, "follows", w.Count(`select count(*) from creator_following`), 5000)
+
+	message := w.refused("LIMIT_REACHED creatorId", fan, `creatorFollow(creatorId: 2)`)
+	same(t, message+" names the limit", strings.Contains(message, "5000"), true)
+	w.follow(fan, ara) // following twice needs no place
+	w.unfollow(fan, ara)
+	w.follow(fan, bom)
+	w.refused("LIMIT_REACHED creatorId", fan, `creatorFollow(creatorId: 1)`)
+	w.post(bom, "Post")
+	w.wantNews(fan, "Post")
+}
+
+func TestARankingTakesAThousandEntriesInOneCall(t *testing.T) {
+	w := start(t)
+	w.Exec(`
+		insert into member (id, nickname, role) select n, n, 'CREATOR' from generate_series(10001, 11001) n;
+		insert into creator_following (member_id, creator_id) select 1001, n from generate_series(10001, 11001) n`)
+	publish := func(size int64) payload {
+		var list []object
+		for _, rank := range series(1, size) {
+			list = append(list, object{"creatorId": 10000 + rank, "rank": rank})
+		}
+		return apptest.Data[struct{ Result payload }](w.GraphQL(w.ServiceToken(),
+			`mutation ($input: CreatorRankingInput!) { result: creatorRankingPublish(input: $input) { skippedCreatorIds userErrors { code field message } } }`,
+			apptest.Vars{"input": object{"periodKey": "week", "visibleFrom": noon, "entries": list}})).Result
+	}
+	w.storesNothing(func() {
+		same(t, "over the limit", publish(1001).UserErrors,
+			[]userError{{"LIMIT_REACHED", "entries", "entries is over the limit of 1000 in one call: send the rest in another"}})
+	})
+	same(t, "at the limit", publish(1000), payload{})
+	w.wantRows(1000)
+	same(t, "the news", w.tab(fan).newsTargets(), series(10001, 10030))
+}

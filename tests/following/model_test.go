@@ -1,0 +1,158 @@
+package following_test
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/internal/apptest"
+)
+
+// model is the product's rules over a few maps, with no cache, queue or SQL. Its inboxes are sets, which an unfollow empties.
+type model struct {
+	now      time.Time
+	members  map[int64]*person
+	follows  map[pair]time.Time // the active ones
+	blocks   map[pair]bool
+	items    []*item
+	messages map[int64]time.Time // the last one of each room
+	rankings map[string]*item    // what a period's items share
+	sequence int
+}
+
+type pair struct{ from, to int64 }
+
+type person struct {
+	nickname, gender, country                   string
+	isCreator, isActive, isVerified, wantsAdult bool
+}
+
+// item is a post, audio, a live, or a creator's place in a ranking.
+type item struct {
+	kind, text, period, restriction string
+	id, creator                     int64
+	created, at                     time.Time
+	isDated, isAdult, isGone        bool
+	isOnAir, barsCreators           bool
+	rank, publication               int
+	inboxes                         map[int64]bool // nil until it is published
+}
+
+const (
+	postKind, audioKind, rankingKind = "COMMUNITY_POST", "AUDIO_CONTENT", "CREATOR_RANKING"
+	liveKind                         = "LIVE"
+)
+
+// publish delivers an item to the follows made by a time, unless it has been published.
+func (m *model) publish(it *item, followedBy time.Time) {
+	if it.inboxes != nil {
+		return
+	}
+	m.sequence++
+	it.inboxes, it.publication = map[int64]bool{}, cmp.Or(it.publication, m.sequence)
+	for follow, at := range m.follows {
+		if follow.to == it.creator && !at.After(followedBy) {
+			it.inboxes[follow.from] = true
+		}
+	}
+}
+
+func (m *model) unfollow(follow pair) {
+	delete(m.follows, follow)
+	for _, it := range m.items {
+		if it.creator == follow.to {
+			delete(it.inboxes, follow.from)
+		}
+	}
+}
+
+func (m *model) isReachable(member, creator int64) bool {
+	c := m.members[creator]
+	return c.isActive && c.isCreator && !m.blocks[pair{member, creator}] && !m.blocks[pair{creator, member}]
+}
+
+func (m *model) sees(member int64, it *item) bool {
+	p := m.members[member]
+	_, follows := m.follows[pair{member, it.creator}]
+	isAdult := p.wantsAdult && (p.isVerified || p.country == "US")
+	isBarred := it.barsCreators && p.isCreator || it.restriction == "MALE_ONLY" && p.gender == "FEMALE" || it.restriction == "FEMALE_ONLY" && p.gender == "MALE"
+	return follows && m.isReachable(member, it.creator) && !it.isGone && (isAdult || !it.isAdult) && !isBarred
+}
+
+func (m *model) profile(id int64) profile { return profile{id, m.members[id].nickname, defaultImage} }
+
+// top returns the first items that a member sees and that belong, in an order.
+func (m *model) top(member int64, limit int, belongs func(*item) bool, order func(a, b *item) int) []*item {
+	items := slices.DeleteFunc(slices.Clone(m.items), func(it *item) bool { return !m.sees(member, it) || !belongs(it) })
+	slices.SortFunc(items, order)
+	return items[:min(limit, len(items))]
+}
+
+func (m *model) tab(member int64) (t tab) {
+	if !m.members[member].isActive {
+		return tab{IsLoginRequired: true}
+	}
+	for follow := range m.follows {
+		if follow.from == member && m.isReachable(member, follow.to) {
+			t.FollowingCreators = append(t.FollowingCreators, m.profile(follow.to))
+		}
+	}
+	slices.SortFunc(t.FollowingCreators, func(a, b profile) int {
+		return cmp.Or(m.follows[pair{member, b.ID}].Compare(m.follows[pair{member, a.ID}]), cmp.Compare(b.ID, a.ID))
+	})
+	for _, it := range m.top(member, 10, func(it *item) bool { return it.isOnAir },
+		func(a, b *item) int { return cmp.Or(b.at.Compare(a.at), cmp.Compare(b.id, a.id)) }) {
+		t.OnAirLives = append(t.OnAirLives, live{it.id, m.profile(it.creator), it.text, stamp(it.at)})
+	}
+	t.RecentChats, t.MonthlySchedules, t.RecentNews = m.chats(member), m.schedules(member), m.news(member)
+	return t
+}
+
+// chats lists the member's rooms. The fan has one with each creator, under that creator's id.
+func (m *model) chats(member int64) (chats []chat) {
+	for room, at := range m.messages {
+		if other, isIn := map[int64]int64{fan: room, room: fan}[member]; isIn {
+			chats = append(chats, chat{room, "DM", m.members[other].nickname, defaultImage, "Hi", stamp(at)})
+		}
+	}
+	slices.SortFunc(chats, func(a, b chat) int {
+		return cmp.Or(m.messages[b.ID].Compare(m.messages[a.ID]), cmp.Compare(b.ID, a.ID))
+	})
+	return chats
+}
+
+func (m *model) schedules(member int64) (schedules []schedule) {
+	today := m.now.In(apptest.Seoul).Format(time.DateOnly)
+	for _, it := range m.top(member, 3, func(it *item) bool {
+		date := it.at.In(apptest.Seoul).Format(time.DateOnly)
+		return it.isDated && date >= today && date[:7] == today[:7]
+	}, func(a, b *item) int {
+		return cmp.Or(a.at.Compare(b.at), cmp.Compare(b.kind, a.kind), cmp.Compare(a.id, b.id))
+	}) {
+		kind := map[string]string{liveKind: "LIVE", audioKind: "AUDIO"}[it.kind]
+		schedules = append(schedules, schedule{fmt.Sprint(kind, ":", it.id), it.text, kind, stamp(it.at), m.profile(it.creator), it.id, it.isOnAir})
+	}
+	return schedules
+}
+
+func (m *model) news(member int64) (list []news) {
+	for _, it := range m.top(member, 30, func(it *item) bool {
+		return it.inboxes[member] && !it.at.After(m.now) && (it.kind != rankingKind || m.now.Sub(it.at) < 7*day)
+	}, func(a, b *item) int {
+		return cmp.Or(b.at.Compare(a.at), b.publication-a.publication, a.rank-b.rank, cmp.Compare(a.creator, b.creator))
+	}) {
+		n := news{
+			ID: fmt.Sprint(it.kind, ":", it.id), Type: it.kind, Title: m.members[it.creator].nickname, Body: it.text,
+			OccurredAt: stamp(it.created), VisibleFrom: stamp(it.at), Creator: m.profile(it.creator), TargetID: it.id,
+		}
+		switch it.kind {
+		case audioKind:
+			n.Title = it.text
+		case rankingKind:
+			n.ID, n.Body, n.Rank = n.ID+":"+it.period, fmt.Sprint(it.rank, "위"), &it.rank
+		}
+		list = append(list, n)
+	}
+	return list
+}
