@@ -3,9 +3,10 @@ package following
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"hash/maphash"
+	"fmt"
+	"runtime/debug"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -38,9 +39,6 @@ type basis struct {
 	moment   *core.Moment
 }
 
-// digests tell sections apart without keeping them. Zero is a section that the client lacks.
-type digests [len(Sections)]uint64
-
 // Run sends changes until ctx ends, which returns nil, or until the member is deactivated. It closes the stream.
 // The first change names every section. A client that stalls holds up nobody else, and is the transport's to drop.
 func (s *Stream) Run(ctx context.Context, open func(context.Context) (Tab, error), changes chan<- *Change) error {
@@ -64,55 +62,71 @@ func (s *Stream) Run(ctx context.Context, open func(context.Context) (Tab, error
 			pending, sent = nil, new(offered)
 		case <-s.stale: // an event that the client has not taken yet is replaced, never delivered late
 			retry.Stop()
-			tab, contents, err := s.read(ctx, open)
-			if pending = nil; core.Is(err, core.Unauthenticated) {
+			r, err := s.readInTurn(ctx, open)
+			if err != nil {
 				return err
 			}
-			if err != nil || cmp.Or(contents.Errors[:]...) != nil {
+			if !r.complete {
 				retry.Reset(retryDelay)
 			}
-			if contents == nil {
-				continue
-			}
-			offered = contents.digests()
-			if sections := offered.changedSince(sent); sections != nil {
-				pending = &Change{Sections: sections, Tab: tab}
+			pending, offered = nil, r.digests
+			if sections := offered.changedSince(sent); r.tab != nil && sections != nil {
+				pending = &Change{Sections: sections, Tab: r.tab}
 			}
 		}
 	}
 }
 
-// read waits for its turn and reads the whole tab. It may return contents together with an error.
-func (s *Stream) read(ctx context.Context, open func(context.Context) (Tab, error)) (Tab, *Contents, error) {
+// reading is what came of one attempt to read the tab.
+type reading struct {
+	tab      Tab // nil if the member could not be read
+	digests  digests
+	complete bool // nothing failed
+}
+
+// readInTurn waits for a free slot and reads the tab. Its error ends the stream. It reads on a goroutine
+// of its own, because a stack keeps the size that the database driver needed and an idle stream should not.
+func (s *Stream) readInTurn(ctx context.Context, open func(context.Context) (Tab, error)) (r reading, err error) {
 	select {
-	case s.watcher.reading <- struct{}{}:
-		defer func() { <-s.watcher.reading }()
+	case s.watcher.slots <- struct{}{}:
+		defer func() { <-s.watcher.slots }()
 	case <-ctx.Done():
-		return nil, nil, ctx.Err()
+		return reading{}, nil
 	}
 	s.basis.Store(nil)
 	select {
 	case <-s.stale: // what woke it while it waited is about to be read
 	default:
 	}
+	var aside sync.WaitGroup
+	aside.Go(func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+			}
+		}()
+		if tab, outage := open(ctx); outage == nil {
+			r, err = s.read(ctx, tab)
+		}
+	})
+	aside.Wait()
+	return r, err
+}
 
-	tab, err := open(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
+func (s *Stream) read(ctx context.Context, tab Tab) (reading, error) {
 	viewer := tab.Viewer()
 	if viewer == nil {
-		return nil, nil, errDeactivated
+		return reading{}, errDeactivated
 	}
 	contents := ReadAll(ctx, tab)
 	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
 	defer cancel()
-	err = s.watcher.inbox.ExpectNext(ctx, viewer.ID, viewer.Now)
+	failure := cmp.Or(s.watcher.inbox.ExpectNext(ctx, viewer.ID, viewer.Now), cmp.Or(contents.Errors[:]...))
 	s.basis.Store(&basis{
 		creators: core.Map(viewer.Follows, func(f member.Follow) int64 { return f.CreatorID }),
 		moment:   viewer.Now,
 	})
-	return tab, contents, err
+	return reading{tab: tab, digests: contents.digests(), complete: failure == nil}, nil
 }
 
 func (s *Stream) wake() {
@@ -136,34 +150,4 @@ func (s *Stream) dependsOn(creators []int64, now time.Time) bool {
 		_, found := slices.BinarySearch(many, id)
 		return found
 	})
-}
-
-var digestSeed = maphash.MakeSeed()
-
-func (c *Contents) digests() digests {
-	d := digests{digest(c.Creators), digest(c.OnAir), digest(c.Chats), digest(c.Schedules), digest(c.News)}
-	for i, err := range c.Errors {
-		if err != nil {
-			d[i] = 0
-		}
-	}
-	return d
-}
-
-// digest hashes the exported fields, which are the ones that a client can see.
-func digest[T any](items []T) uint64 {
-	var hash maphash.Hash
-	hash.SetSeed(digestSeed)
-	_ = json.NewEncoder(&hash).Encode(items) // plain values, and a hash takes every write
-	return hash.Sum64() | 1
-}
-
-// changedSince names the sections worth an event. A failure alone is not: the client keeps what it has.
-func (d digests) changedSince(sent *digests) (sections []Section) {
-	for i, section := range Sections {
-		if sent == nil || d[i] != 0 && d[i] != sent[i] {
-			sections = append(sections, section)
-		}
-	}
-	return sections
 }

@@ -40,12 +40,12 @@ type WatchLimits struct {
 // Watcher wakes the streams whose tab may have changed. One statement a poll serves them all,
 // so an idle stream costs the database nothing.
 type Watcher struct {
-	log     ActivityLog
-	inbox   *news.Inbox
-	clock   core.Clock
-	logger  *slog.Logger
-	limits  WatchLimits
-	reading chan struct{} // a slot for each tab being read
+	log    ActivityLog
+	inbox  *news.Inbox
+	clock  core.Clock
+	logger *slog.Logger
+	limits WatchLimits
+	slots  chan struct{} // one for each tab being read
 
 	mu      sync.Mutex
 	streams map[int64][]*Stream // by member
@@ -55,7 +55,7 @@ type Watcher struct {
 func NewWatcher(log ActivityLog, inbox *news.Inbox, clock core.Clock, logger *slog.Logger, limits WatchLimits) *Watcher {
 	return &Watcher{
 		log: log, inbox: inbox, clock: clock, logger: logger, limits: limits,
-		reading: make(chan struct{}, limits.Concurrency), streams: make(map[int64][]*Stream),
+		slots: make(chan struct{}, limits.Concurrency), streams: make(map[int64][]*Stream),
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -74,4 +75,23 @@ func TestASectionThatFailedIsSentWhenItRecovers(t *testing.T) {
 		s.Exec(`alter table away rename to chat_message`) // no trigger reports this
 		st.wantChange(chats)
 	})
+}
+
+func TestChangesDuringAFailureDoNotMultiplyItsRetries(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	st := sse.watch(t, s, fan)
+	goLive(s, host)
+	st.wantChange(onAir)
+	s.Exec(`alter table chat_message rename to away`)
+	for range 5 {
+		s.Exec(`update live_room set title = md5(title)`)
+		st.next()
+	}
+	began := time.Now()
+	statements := s.Statements.During(func() { awaitPolls(t, s, 10) })
+	retries := len(slices.DeleteFunc(statements, func(sql string) bool { return !strings.Contains(sql, "chat_message") }))
+	if most := int(time.Since(began)/(500*time.Millisecond)) + 2; retries > most {
+		t.Errorf("%d retries, in a time that allows %d", retries, most)
+	}
 }
