@@ -50,7 +50,8 @@ func actor(ctx context.Context) *member.Viewer {
 	return viewer
 }
 
-// refuseInMirror implements @writesSource.
+// refuseInMirror implements @writesSource. gqlgen runs a field's last directive first, so the schema
+// writes @caller after it: a caller who has to log in is told that, also by a mirror.
 func (r *Resolver) refuseInMirror(ctx context.Context, _ any, next graphql.Resolver) (any, error) {
 	if r.Mirror {
 		return nil, core.NewError(core.Forbidden, "this server is a mirror: make the change in the backend that owns the data")

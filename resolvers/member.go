@@ -84,5 +84,5 @@ func (r mutationResolver) MemberUpsert(ctx context.Context, id string, input mod
 		Role: patch(input.Role), Gender: patch(input.Gender), CountryCode: patch(input.CountryCode),
 		IsIdentityVerified: patch(input.IsIdentityVerified), IsActive: patch(input.IsActive),
 	})
-	return &model.MemberUpsertPayload{Member: account, UserErrors: userErrors(err)}, fatal(err)
+	return &model.MemberUpsertPayload{Member: shownAccount(account), UserErrors: userErrors(err)}, fatal(err)
 }

@@ -23,7 +23,11 @@ func (r viewerResolver) Audios(ctx context.Context, viewer *member.Viewer, first
 
 func (r viewerResolver) LiveRooms(ctx context.Context, viewer *member.Viewer, first int, after *string) (*model.LiveRoomConnection, error) {
 	return paged(ctx, r.Resolver, creator.LiveList, first, after, func(ctx context.Context, page core.PageRequest) (*model.LiveRoomConnection, error) {
-		return r.Studio.Lives(ctx, viewer.ID, page)
+		lives, err := r.Studio.Lives(ctx, viewer.ID, page)
+		for _, live := range lives.Nodes {
+			shownLive(live)
+		}
+		return lives, err
 	})
 }
 
@@ -64,15 +68,15 @@ func (r mutationResolver) AudioDelete(ctx context.Context, id string) (*model.Au
 
 func (r mutationResolver) LiveSchedule(ctx context.Context, input creator.LiveDraft) (*model.LiveSchedulePayload, error) {
 	live, err := r.Studio.ScheduleLive(ctx, actor(ctx).ID, input)
-	return &model.LiveSchedulePayload{Live: live, UserErrors: userErrors(err)}, fatal(err)
+	return &model.LiveSchedulePayload{Live: shownLive(live), UserErrors: userErrors(err)}, fatal(err)
 }
 
 func (r mutationResolver) LiveStart(ctx context.Context, id string) (*model.LiveStartPayload, error) {
 	live, err := r.Studio.StartLive(ctx, actor(ctx).ID, core.ParseID(id))
-	return &model.LiveStartPayload{Live: live, UserErrors: userErrors(err)}, fatal(err)
+	return &model.LiveStartPayload{Live: shownLive(live), UserErrors: userErrors(err)}, fatal(err)
 }
 
 func (r mutationResolver) LiveEnd(ctx context.Context, id string) (*model.LiveEndPayload, error) {
 	live, err := r.Studio.EndLive(ctx, actor(ctx).ID, core.ParseID(id))
-	return &model.LiveEndPayload{Live: live, UserErrors: userErrors(err)}, fatal(err)
+	return &model.LiveEndPayload{Live: shownLive(live), UserErrors: userErrors(err)}, fatal(err)
 }

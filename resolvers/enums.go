@@ -1,0 +1,33 @@
+package resolvers
+
+import (
+	"slices"
+
+	"github.com/homefeed-bff/homefeed/domain/creator"
+	"github.com/homefeed-bff/homefeed/domain/member"
+)
+
+// Other systems store values that the schema's enums lack, such as the role ADMIN. Every rule treats one
+// as the column's default, so a client is shown that. The stored value is left as it is.
+
+func shownAccount(account *member.Account) *member.Account {
+	if account != nil {
+		account.Role = oneOf(account.Role, member.RoleUser, member.RoleCreator)
+		account.Gender = oneOf(account.Gender, member.NoGender, member.Male, member.Female)
+	}
+	return account
+}
+
+func shownLive(live *creator.LiveRoom) *creator.LiveRoom {
+	if live != nil {
+		live.GenderRestriction = oneOf(live.GenderRestriction, creator.Everyone, creator.MaleOnly, creator.FemaleOnly)
+	}
+	return live
+}
+
+func oneOf[T ~string](value, byDefault T, others ...T) T {
+	if slices.Contains(others, value) {
+		return value
+	}
+	return byDefault
+}
