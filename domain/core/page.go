@@ -72,7 +72,7 @@ func (l List) Request(first int, after *string) (PageRequest, error) {
 		_, err = binary.Decode(raw, binary.BigEndian, &fields)
 	}
 	position := Position{At: time.UnixMicro(fields.Micros).UTC(), Keys: fields.Keys}
-	if err != nil || l.Cursor(position) != *after || position.At.Before(earliestPosition) {
+	if err != nil || l.Cursor(position) != *after || position.At.Before(earliestPosition) || position.At.After(latestPosition) {
 		return PageRequest{}, FieldError(BadUserInput, "after", "after is not a cursor of this list")
 	}
 	return PageRequest{List: l, First: first, After: &position}, nil

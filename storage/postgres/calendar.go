@@ -27,7 +27,8 @@ func (s Calendars) Secret(ctx context.Context, memberID int64, candidate string)
 	err = s.db.pool.QueryRow(ctx, `
 		insert into bff.calendar as c (member_id, secret) values ($1, $2)
 		on conflict (member_id) do update
-		set secret = case when `+calendarRevoked+` then $2 else c.secret end, issue_no = excluded.issue_no
+		set secret = case when `+calendarRevoked+` then $2 else c.secret end,
+		    issue_no = case when `+calendarRevoked+` then excluded.issue_no else c.issue_no end
 		returning secret`, memberID, candidate).Scan(&secret)
 	return secret, failure("issue a calendar secret", err)
 }

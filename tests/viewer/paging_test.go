@@ -1,0 +1,187 @@
+package viewer_test
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/internal/apptest"
+)
+
+type node struct{ ID string }
+
+func idsOf(nodes []node) []string { return core.Map(nodes, func(n node) string { return n.ID }) }
+
+type page struct {
+	Nodes []node
+	Edges []struct {
+		Node   node
+		Cursor string
+	}
+	PageInfo struct {
+		HasNextPage, HasPreviousPage bool
+		StartCursor, EndCursor       string
+	}
+}
+
+func (w world) ask(field, filter string, first int, after string) apptest.Answer {
+	return w.GraphQL(w.Token(fan), `query ($first: Int!, $after: String) { viewer { list: `+field+`(first: $first, after: $after `+filter+`) {
+		nodes { id } edges { node { id } cursor } pageInfo { hasNextPage hasPreviousPage startCursor endCursor } } } }`,
+		apptest.Vars{"first": first, "after": after})
+}
+
+func (w world) page(field, filter string, first int, after string) page {
+	w.t.Helper()
+	return apptest.Data[struct{ Viewer struct{ List page } }](w.ask(field, filter, first, after)).Viewer.List
+}
+
+// walk pages from a cursor to the end, and checks that every page is well formed, and full unless it is the last.
+func (w world) walk(field, filter string, size int, after string) (ids []string) {
+	w.t.Helper()
+	for len(ids) < 1000 {
+		p := w.page(field, filter, size, after)
+		info, n := p.PageInfo, len(p.Nodes)
+		if n == 0 || n > size || info.HasNextPage && n < size || len(p.Edges) != n || info.HasPreviousPage != (after != "") ||
+			info.StartCursor != p.Edges[0].Cursor || info.EndCursor != p.Edges[n-1].Cursor || p.Edges[n-1].Node != p.Nodes[n-1] {
+			w.t.Fatalf("a page of %d after %v: %+v", size, ids, p)
+		}
+		if ids, after = append(ids, idsOf(p.Nodes)...), info.EndCursor; !info.HasNextPage {
+			return ids
+		}
+	}
+	w.t.Fatalf("the list does not end: %v", ids[:50])
+	return nil
+}
+
+func TestEveryConnectionOfTheViewerIsTested(t *testing.T) {
+	type field struct {
+		Name string
+		Args []struct{ Name string }
+	}
+	var connections []string
+	answer := start(t).GraphQL("", `{ viewer: __type(name: "Viewer") { fields { name args { name } } } }`, nil)
+	for _, f := range apptest.Data[struct{ Viewer struct{ Fields []field } }](answer).Viewer.Fields {
+		if slices.Contains(f.Args, struct{ Name string }{"after"}) {
+			connections = append(connections, f.Name)
+		}
+	}
+	equal(t, "connections", slices.Sorted(maps.Keys(lists)), slices.Sorted(slices.Values(connections)))
+}
+
+func TestPaging(t *testing.T) {
+	t.Parallel()
+	for field, l := range lists {
+		t.Run(field, func(t *testing.T) {
+			w := start(t)
+			l.build(w)
+			for _, rule := range []struct {
+				name  string
+				prove func(world, string, list)
+			}{
+				{"pages of any size give each item once, in order", pagesGiveEachItemOnce},
+				{"the default page is the tab's section", theDefaultPageIsTheSection},
+				{"a bad size or cursor is refused by name", badArgumentsAreRefused},
+				{"nothing is lost or repeated when items arrive and vanish", changesLoseNothing},
+			} {
+				t.Run(rule.name, func(t *testing.T) { rule.prove(world{w.Server, t}, field, l) })
+			}
+		})
+	}
+}
+
+func pagesGiveEachItemOnce(w world, field string, l list) {
+	for _, size := range []int{1, 7, 20, 100} {
+		equal(w.t, fmt.Sprint("pages of ", size), l.ids(w), w.walk(field, "", size, ""))
+	}
+	all := w.page(field, "", 100, "")
+	equal(w.t, "after an edge", l.ids(w)[12:], w.walk(field, "", 100, all.Edges[11].Cursor))
+	var beyond, none page
+	beyond.PageInfo.HasPreviousPage, none.PageInfo.HasNextPage = true, true
+	equal(w.t, "after the last item", beyond, w.page(field, "", 5, all.PageInfo.EndCursor))
+	equal(w.t, "a page of none", none, w.page(field, "", 0, ""))
+}
+
+func theDefaultPageIsTheSection(w world, field string, l list) {
+	answer := w.GraphQL(w.Token(fan), `{ viewer { list: `+field+` { nodes { id } } } }`, nil)
+	first := apptest.Data[struct{ Viewer struct{ List page } }](answer).Viewer.List.Nodes
+	equal(w.t, "the default page", l.ids(w)[:l.size], idsOf(first))
+	if l.section != "" {
+		answer = w.GraphQL(w.Token(fan), `{ followingTab { list: `+l.section+` { id } } }`, nil)
+		equal(w.t, l.section, first, apptest.Data[struct{ FollowingTab struct{ List []node } }](answer).FollowingTab.List)
+	}
+}
+
+func badArgumentsAreRefused(w world, field string, _ list) {
+	w.ask(field, "", 101, "").WantError("LIMIT_EXCEEDED", "100")
+	w.ask(field, "", -1, "").WantError("BAD_USER_INPUT", "first")
+	good := w.page(field, "", 1, "").PageInfo.EndCursor
+	for _, cursor := range []string{
+		"nonsense", "'; --", "커서", good[1:], good[:len(good)-4], good + "AAAA", good + "\n", strings.ToLower(good),
+		core.List("another list").Cursor(core.Position{At: apptest.Noon}),
+	} {
+		w.ask(field, "", 5, cursor).WantError("BAD_USER_INPUT", "cursor")
+	}
+}
+
+func changesLoseNothing(w world, field string, l list) {
+	before := l.ids(w)
+	cursor := w.page(field, "", 10, "").PageInfo.EndCursor
+	l.arrive(w, 141, 146)
+	after := l.ids(w)
+	want := after[slices.Index(after, before[9])+1:]
+
+	gone := slices.Concat(before[:2], before[9:11], before[15:30]) // the cursor's own item among them
+	l.vanish(w, gone...)
+	want = slices.DeleteFunc(want, func(id string) bool { return slices.Contains(gone, id) })
+	equal(w.t, "the rest", want, w.walk(field, "", 4, cursor))
+}
+
+func TestNewsPagesThroughARankingAndByType(t *testing.T) {
+	w := start(t)
+	w.Exec(`
+		insert into member (id, nickname, role) select generate_series(4, 7), 'creator', 'CREATOR';
+		insert into creator_following (member_id, creator_id) select 10, generate_series(3, 7)`)
+	w.rank(`{creatorId: 7, rank: 1} {creatorId: 5, rank: 2} {creatorId: 3, rank: 2} {creatorId: 1, rank: 10} {creatorId: 6, rank: 3}`)
+	w.post(host, 1, 12)
+	ranking := core.Map([]int{7, 3, 5, 6, 1}, func(id int) string { return fmt.Sprintf("CREATOR_RANKING:%d:w", id) })
+
+	all := w.walk("news", "", 1, "")
+	equal(t, "below the posts", ranking, all[12:])
+	equal(t, "rankings", ranking, w.walk("news", "types: [CREATOR_RANKING, PHOTO_CONTENT]", 2, ""))
+	equal(t, "posts", all[:12], w.walk("news", "types: COMMUNITY_POST", 5, ""))
+	equal(t, "no types", all, w.walk("news", "types: []", 100, ""))
+}
+
+func TestChatsPageByType(t *testing.T) {
+	w := start(t)
+	l := lists["chats"]
+	l.build(w)
+	for kind, lastDigits := range map[string]string{"DM": "02468", "AI": "13579"} {
+		want := slices.DeleteFunc(l.ids(w), func(id string) bool { return !strings.Contains(lastDigits, id[2:]) })
+		equal(t, kind, want, w.walk("chats", "type: "+kind, 3, ""))
+	}
+}
+
+func TestANewsCursorOutlivesItsPrunedItemAndWorksOnAnyInstance(t *testing.T) {
+	w := start(t)
+	w.post(host, 1, 2)
+	w.Clock.Advance(time.Hour)
+	w.post(host, 3, 4)
+	edges := w.page("news", "", 4, "").Edges
+	w.Exec(`delete from bff.inbox where item_id = (select id from bff.news_item where target_id = 3)`)
+	equal(t, "below it", []string{"COMMUNITY_POST:2", "COMMUNITY_POST:1"}, w.peer().walk("news", "", 1, edges[1].Cursor))
+	w.Exec(`delete from bff.inbox where visible_from <= $1`, apptest.Noon)
+	equal(t, "below a pruned end", nil, w.page("news", "", 5, edges[2].Cursor).Nodes)
+}
+
+func TestACursorFromTheFutureShowsNothingEarly(t *testing.T) {
+	w := start(t)
+	w.post(host, 1, 1)
+	w.do(w.Token(host), `audioUpload(input: {title: "later", releaseAt: "2026-06-16T00:00:00Z"})`)
+	cursor := core.List("news").Cursor(core.Position{At: apptest.Noon.AddDate(1, 0, 0)})
+	equal(t, "news", []string{"COMMUNITY_POST:1"}, w.walk("news", "", 5, cursor))
+}
