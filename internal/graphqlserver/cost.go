@@ -15,6 +15,9 @@ const (
 	readCost        = 100 // a field that may run a statement of its own
 	defaultListSize = 10
 	bytesPerValue   = 1000 // long text weighs as many values
+	bytesPerAlias   = 32   // and so does a long alias, which every row repeats
+	// Each field that introspection selects. gqlgen compares sibling fields in pairs, for every type.
+	introspectionCost = 40
 )
 
 // listSizes holds the lists that have no `first` argument and are not of the default size.
@@ -26,6 +29,13 @@ var listSizes = map[string]int{
 	"FollowingTab.recentNews":        30,
 	"Message.files":                  1,
 	"Message.emojis":                 3,
+}
+
+// longTexts holds the fields that are served whole, and may be tens of kilobytes long.
+var longTexts = map[string]float64{
+	"Post.text":       80,
+	"Audio.detail":    80,
+	"Message.content": 10,
 }
 
 // reads holds the fields that read the database although they are not at the root and take no argument.
@@ -55,13 +65,13 @@ func fieldCost(s *shape, variables map[string]any, atRoot bool, pageSize int) fl
 	case field.Name == "__typename" && field.Alias == field.Name:
 		return 0 // clients add it to every object unasked
 	case field.Name == "__typename":
-		return 1
+		return float64(aliasSize(field.Alias))
 	case isIntrospection(field):
-		return readCost // its answer is counted exactly, as it is made
+		return float64(s.size() * introspectionCost) // its answer is also counted exactly, as it is made
 	}
 
 	coordinate := field.ObjectDefinition.Name + "." + field.Name
-	cost := 1.0
+	cost := max(float64(aliasSize(field.Alias)), longTexts[coordinate])
 	if atRoot || reads[coordinate] || len(field.Definition.Arguments) > 0 {
 		cost = readCost
 	}
@@ -104,6 +114,8 @@ func requestedSize(first any) int {
 	}
 	return int(min(max(size, 0), core.MaxPageSize))
 }
+
+func aliasSize(alias string) int { return 1 + len(alias)/bytesPerAlias }
 
 func valueSize(value any) int {
 	size := 1

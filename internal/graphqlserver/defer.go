@@ -7,6 +7,8 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/homefeed-bff/homefeed/graph/plain"
 )
 
 const maxDeferredParts = 16
@@ -112,6 +114,11 @@ type sharedFields struct {
 }
 
 func (f *sharedFields) resolve(ctx context.Context, next graphql.Resolver) (any, error) {
+	// The value is shared and its writer is not, because each part selects fields of its own.
+	return plain.Middleware(ctx, func(ctx context.Context) (any, error) { return f.once(ctx, next) })
+}
+
+func (f *sharedFields) once(ctx context.Context, next graphql.Resolver) (any, error) {
 	field := graphql.GetFieldContext(ctx)
 	if !field.IsMethod {
 		return next(ctx)

@@ -27,11 +27,14 @@ func (m *introspectionMeter) resolve(ctx context.Context, next graphql.Resolver)
 	rows := 1
 	switch value := reflect.ValueOf(result); {
 	case !value.IsValid() || value.IsZero():
-		rows = 0
+		return result, err
 	case value.Kind() == reflect.Slice:
 		rows = value.Len()
 	}
-	width := len(graphql.CollectFields(graphql.GetOperationContext(ctx), field.Selections, nil))
+	width := 0
+	for _, child := range graphql.CollectFields(graphql.GetOperationContext(ctx), field.Selections, nil) {
+		width += aliasSize(child.Alias)
+	}
 	if m.values.Add(int64(rows*width)) > maxIntrospectionValues {
 		return graphql.Null, nil
 	}

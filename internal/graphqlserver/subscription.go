@@ -11,6 +11,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/graph/plain"
 )
 
 // workTimeout bounds one event, or one operation on a socket, as the edge bounds a request.
@@ -115,7 +116,7 @@ func (sub *subscription) render(ctx context.Context, event reflect.Value) (*grap
 	replayed := false
 	replay := func(ctx context.Context, resolve graphql.Resolver) (any, error) {
 		if replayed {
-			return resolve(ctx)
+			return plain.Middleware(ctx, resolve)
 		}
 		replayed = true // the first field is the subscription's own, and no other has started
 		return only.Convert(sub.events.Type()).Interface(), nil

@@ -20,7 +20,7 @@ func abuses() map[string]abuse {
 	for i := range 1200 {
 		fmt.Fprintf(&chain, `fragment F%d on Query { ...F%d } `, i, i+1)
 	}
-	megabyte := strings.Repeat("x", 1_000_000)
+	megabyte, longAlias := strings.Repeat("x", 1_000_000), strings.Repeat("a", 250)
 	manyNews := func(arguments string) string {
 		return `{ viewer { ` + numbered(100, `a#: news(first: 0, `+arguments+`) { __typename }`) + `} }`
 	}
@@ -51,8 +51,12 @@ func abuses() map[string]abuse {
 		"a megabyte of empty objects":    {`{ __typename }`, `{"a":[` + strings.Repeat(`{},`, 340_000) + `{}]}`, limit, "values"},
 		"a page size sent as a string":   {`query ($n: Int!) { viewer { news(first: $n) { nodes { ` + numbered(200, `a#: id`) + `} } } }`, `{"n":"100"}`, limit, "cost"},
 		"a negative page that pays back": {`{ viewer { news(first: -99999) { nodes { id } } ` + numbered(160, `a#: unreadNewsCount`) + `} }`, "", limit, "cost"},
-		"aliases in introspection":       {`{ __schema { types { fields { ` + numbered(3000, `a#: description`) + `} } } }`, "", limit, "introspection"},
-		"aliases of introspection":       {`{ ` + numbered(140, `a#: __schema { types { fields { name description } } }`) + `}`, "", limit, "introspection"},
+		"aliases in introspection":       {`{ __schema { types { fields { ` + numbered(3000, `a#: description`) + `} } } }`, "", limit, "cost"},
+		"fewer aliases in introspection": {`{ __schema { types { fields { ` + numbered(390, `a#: description`) + `} } } }`, "", limit, "introspection"},
+		"long aliases in introspection":  {`{ __schema { types { fields { ` + numbered(28, longAlias+`#: name`) + `} } } }`, "", limit, "introspection"},
+		"long aliases in a page":         {`{ viewer { news(first: 100) { nodes { ` + numbered(28, longAlias+`#: id`) + `} } } }`, "", limit, "cost"},
+		"aliases of a long text":         {`{ viewer { posts(first: 100) { nodes { ` + numbered(2, `a#: text`) + `} } } }`, "", limit, "cost"},
+		"aliases of introspection":       {`{ ` + numbered(80, `a#: __schema { types { fields { name description } } }`) + `}`, "", limit, "introspection"},
 	}
 }
 

@@ -26,3 +26,14 @@ func TestAClientThatCannotStreamGetsDeferredSectionsAtOnce(t *testing.T) {
 	start(t).send(http.MethodPost, "", deferredTab).
 		wantText(t, `{"data":{"followingTab":{"isLoginRequired":false,"followingCreators":[{"id":"1","nickname":"creator"}]}}}`)
 }
+
+func TestTwoPartsGetTheirOwnFieldsOfOneSection(t *testing.T) {
+	t.Parallel()
+	const query = `{"query":"{ followingTab { followingCreators { id } ... @defer { followingCreators { nickname } } } }"}`
+	got := start(t).send(http.MethodPost, "", query, "Accept", "multipart/mixed")
+	for _, want := range []string{`"followingCreators":[{"id":"1"}]`, `"followingCreators":[{"nickname":"creator"}]`} {
+		if !strings.Contains(got.Body, want) {
+			t.Errorf("%s lacks %s", got.Body, want)
+		}
+	}
+}
