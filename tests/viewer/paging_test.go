@@ -185,3 +185,18 @@ func TestACursorFromTheFutureShowsNothingEarly(t *testing.T) {
 	cursor := core.List("news").Cursor(core.Position{At: apptest.Noon.AddDate(1, 0, 0)})
 	equal(t, "news", []string{"COMMUNITY_POST:1"}, w.walk("news", "", 5, cursor))
 }
+
+func TestRowsWithAbsurdTimesPageLikeAnyOthers(t *testing.T) {
+	t.Parallel()
+	for field, column := range map[string]string{
+		"following": "creator_following set followed_at", "chats": "chat_message set created_at",
+		"posts": "creator_community set created_at", "audios": "content set created_at",
+	} {
+		t.Run(field, func(t *testing.T) {
+			w, l := start(t), lists[field]
+			l.build(w)
+			w.Exec(`update ` + column + ` = (array['-infinity', '0001-01-01Z', '20000-01-01Z', 'infinity']::timestamptz[])[(hashtext(ctid::text) & 3) + 1]`)
+			equal(t, "items", slices.Sorted(slices.Values(l.ids(w))), slices.Sorted(slices.Values(w.walk(field, "", 3, ""))))
+		})
+	}
+}
