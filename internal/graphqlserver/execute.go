@@ -15,6 +15,7 @@ type prepared struct {
 	*operation
 	document  *document
 	variables map[string]any
+	heavy     bool // its answer may be large
 }
 
 func (p prepared) kind() ast.Operation { return p.definition.Operation }
@@ -49,6 +50,7 @@ func (s *Server) prepare(req request) (prepared, *refusal) {
 	if cost > maxCost {
 		return prepared{}, overLimit("the query's cost of %.0f is over the limit of %d: ask for fewer fields or smaller pages", cost, maxCost)
 	}
+	ready.heavy = cost > heavyCost || op.introspects
 	s.persisted.remember(req)
 	s.Observer.OperationStarted(string(ready.kind()))
 	return ready, nil
@@ -71,6 +73,12 @@ func (s *Server) execute(ctx context.Context, op prepared) *graphql.Response {
 func (s *Server) run(
 	ctx context.Context, op prepared, definition *ast.OperationDefinition, resolve graphql.FieldMiddleware,
 ) (response *graphql.Response) {
+	if op.heavy {
+		if err := s.heavyOperations.Acquire(ctx, 1); err != nil {
+			return failure(ctx, err)
+		}
+		defer s.heavyOperations.Release(1)
+	}
 	defer func() {
 		if cause := recover(); cause != nil {
 			response = failure(ctx, panicError(cause))

@@ -11,6 +11,9 @@ const (
 	maxMutationFields = 10
 	maxCost           = 16_000 // about ten full tabs
 
+	heavyCost                = 2_000 // more than a full tab
+	maxHeavyOperationsAtOnce = 4
+
 	// A name is repeated in every row of the answer, and compared with the schema's names for suggestions.
 	maxNameLength = 255
 	// Brackets of any kind, in the query or in its variables.

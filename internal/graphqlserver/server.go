@@ -75,6 +75,8 @@ type Server struct {
 
 	// Streams have left the edge's count of requests, so their work is bounded here.
 	events, socketOperations, largeMessages *semaphore.Weighted
+	// The edge counts requests, whatever they weigh. Only a few heavy ones run at once, which bounds their memory.
+	heavyOperations *semaphore.Weighted
 }
 
 // New returns a server, or an error that names an unusable setting.
@@ -95,6 +97,7 @@ func New(settings Settings, config Config) (*Server, error) {
 		events:           semaphore.NewWeighted(int64(2 * runtime.GOMAXPROCS(0))),
 		socketOperations: semaphore.NewWeighted(maxSocketOperationsAtOnce),
 		largeMessages:    semaphore.NewWeighted(maxLargeMessagesAtOnce),
+		heavyOperations:  semaphore.NewWeighted(maxHeavyOperationsAtOnce),
 	}, nil
 }
 
