@@ -64,7 +64,11 @@ func MarshalDateTime(t time.Time) graphql.Marshaler {
 func UnmarshalDateTime(value any) (time.Time, error) {
 	text, _ := value.(string)
 	text = strings.Replace(strings.ToUpper(text), " ", "T", 1) // RFC 3339 allows lower case, and a space for the T
-	if t, err := time.Parse(time.RFC3339, text); err == nil {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700"} { // the second is strftime's %z
+		t, err := time.Parse(layout, text)
+		if err != nil {
+			continue
+		}
 		if t = t.UTC(); t.Year() < 0 || t.Year() > 9999 {
 			return time.Time{}, core.NewError(core.BadUserInput, "a DateTime must lie in the years 0000 to 9999, in UTC")
 		}

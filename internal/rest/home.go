@@ -1,3 +1,4 @@
+// Package rest serves the legacy routes, over the same loaders and services as GraphQL.
 package rest
 
 import (
