@@ -1,7 +1,7 @@
 FROM --platform=$BUILDPLATFORM node:22-bookworm-slim AS playground
 WORKDIR /web
 COPY internal/web/ ./
-RUN npm ci && npm run build
+RUN npm ci --ignore-scripts && npm run build
 
 FROM --platform=$BUILDPLATFORM golang:1.26-bookworm AS build
 WORKDIR /src

@@ -46,7 +46,7 @@ bench: ## Compare with PostGraphile and check the speed targets; BENCH=--help li
 	go run ./bench $(BENCH)
 
 generate: ## Regenerate the GraphQL code and the tables in docs/configuration.md
-	go tool gqlgen generate
+	go run ./graph/generate
 	go test ./internal/cli -run TestTheManualListsEveryCommandAndSetting -update
 
 lint: bin/golangci-lint tools/node_modules/.package-lock.json ## Lint the Go and the JavaScript (needs npm)

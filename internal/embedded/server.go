@@ -59,6 +59,9 @@ type Server struct {
 // Start creates the data if there is none, and returns when the server accepts connections.
 // The context bounds the start only. Data that another process has open gives an [*InUseError].
 func Start(ctx context.Context, config Config) (*Server, error) {
+	if _, err := os.Stat(shell); err != nil { // as in the container image
+		return nil, fmt.Errorf("the embedded database needs %s, which is not here: set DATABASE_URL", shell)
+	}
 	runAs, err := serverAccount()
 	if err != nil {
 		return nil, err

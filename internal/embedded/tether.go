@@ -7,6 +7,8 @@ import (
 	"os/exec"
 )
 
+const shell = "/bin/sh"
+
 // tetherScript runs a program until it ends or the script's input closes, then removes a folder.
 // The kernel closes that input when this process dies, even by SIGKILL, on every Unix.
 //
@@ -47,7 +49,7 @@ func (c *cluster) run(program string, args []string, data, scratch string) (*tet
 	}
 
 	//nolint:noctx // The tether ends it, cleanly, where a context would kill it.
-	cmd := exec.Command("/bin/sh", append([]string{"-c", tetherScript, "homefeed-postgres", scratch, program, "-D", data}, args...)...)
+	cmd := exec.Command(shell, append([]string{"-c", tetherScript, "homefeed-postgres", scratch, program, "-D", data}, args...)...)
 	cmd.Dir = "/"
 	cmd.Env = []string{"PATH=/usr/bin:/bin", "LC_ALL=C"} // none of our secrets, none of the user's PG* settings
 	cmd.Stdout, cmd.Stderr = c.log, c.log
