@@ -16,7 +16,7 @@ const (
 	// Any connection may hold a body of this size, which nearly every operation fits.
 	smallBodyBytes = 8 << 10
 	// Only this many may hold a larger one, which bounds their memory.
-	maxLargeBodies = 16
+	maxLargeBodies = 8
 )
 
 var bodyTooLarge = &refusal{BodyTooLarge, "the request body is over the limit of 1 MiB"}

@@ -107,12 +107,12 @@ func TestSlowSendersHoldNoSlot(t *testing.T) {
 func TestOnlyAFewLargeBodiesAreHeldAtOnce(t *testing.T) {
 	f := start(t, func(s *httpserver.Settings, _ *httpserver.Options) { s.MaxQueued, s.RequestTimeout = 0, time.Hour })
 	large := strings.Repeat("x", 8<<10+1)
-	for range 16 {
+	for range 8 {
 		f.dial(fmt.Sprintf("POST /hold HTTP/1.1\r\nHost: test\r\nContent-Length: %d\r\n\r\n%s", len(large), large))
 	}
-	f.await(func(l httpserver.Load) bool { return l.InFlight == 16 })
+	f.await(func(l httpserver.Load) bool { return l.InFlight == 8 })
 
-	f.send(http.MethodPost, "/echo", strings.NewReader(large)).want(t, 503, "limit of 16 large requests")
+	f.send(http.MethodPost, "/echo", strings.NewReader(large)).want(t, 503, "limit of 8 large requests")
 	f.send(http.MethodPost, "/echo", strings.NewReader(large[1:])).want(t, 200, large[1:])
 
 	close(f.release)
