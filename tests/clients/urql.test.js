@@ -25,8 +25,17 @@ test("urql runs a mutation and reads the tab as plain JSON on its default settin
 test("deferred sections stream to urql", async () => {
   await publish("later");
   const { fetch, exchanges } = recordingFetch();
-  const { data } = await client(fan, fetch).query("{ followingTab { isLoginRequired ... @defer { recentNews { body } } } }", {});
-  assert.equal(data.followingTab.isLoginRequired, false);
-  assert.equal(data.followingTab.recentNews[0].body, "later");
+  const results = [];
+  // Stays subscribed, as a page does. Awaiting the query aborts its fetch, which Node may report as unhandled.
+  await new Promise((done) => {
+    client(fan, fetch)
+      .query("{ followingTab { isLoginRequired ... @defer { recentNews { body } } } }", {})
+      .subscribe((result) => {
+        results.push(result.data.followingTab);
+        if (!result.hasNext) done();
+      });
+  });
+  assert.deepEqual([results[0].isLoginRequired, results[0].recentNews], [false, undefined]);
+  assert.equal(results.at(-1).recentNews[0].body, "later");
   assert.match(exchanges[0].contentType, /^multipart\/mixed/);
 });
