@@ -34,7 +34,7 @@ func present(ctx context.Context, err error) *gqlerror.Error {
 		code = core.BadUserInput
 	}
 	shown.Message = public.Message
-	coded(shown, code)
+	shown = coded(shown, code)
 	if public.Field != "" {
 		shown.Extensions["field"] = public.Field
 	}

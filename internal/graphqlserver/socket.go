@@ -101,7 +101,7 @@ func (k *socket) readMessages(ctx context.Context, acknowledged chan<- core.Call
 			var caller core.Caller
 			err = aside(func() (err error) { caller, err = k.authenticate(ctx, msg.Payload); return err })
 			if err == nil {
-				ctx, initialised = core.WithCaller(ctx, caller), true
+				ctx, initialised = core.WithCaller(ctx, caller), true //nolint:fatcontext // once: a second init closes the socket
 				acknowledged <- caller
 				err = k.write(message{Type: "connection_ack"})
 			}

@@ -153,7 +153,7 @@ func (o *socketOperation) finish(ctx context.Context, errs gqlerror.List) error 
 	o.mu.Unlock()
 	switch {
 	case stopped:
-		return nil
+		return nil //nolint:nilerr // the client asked for it
 	case len(errs) > 0:
 		return o.writeErrors(ctx, o.id, errs)
 	default:
