@@ -72,6 +72,8 @@ linters:
             - { pkg: github.com/homefeed-bff/homefeed/storage, desc: the API calls the domain }
             - { pkg: github.com/jackc/pgx, desc: the API calls the domain }
             - { pkg: github.com/redis/go-redis, desc: the API calls the domain }
+    dupword:
+      comments-only: true # SQL and Lua repeat words
     exhaustive:
       default-signifies-exhaustive: true
     gocognit:
