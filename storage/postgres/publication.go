@@ -100,7 +100,7 @@ func lockPublishable(ctx context.Context, tx pgx.Tx, kind news.Type, id int64) (
 func (s Publications) publish(ctx context.Context, tx pgx.Tx, source publishable, now time.Time, followedBy *time.Time) (news.Delivered, error) {
 	created, err := collect(ctx, tx, pgx.RowTo[int64], `
 		insert into bff.news_item (source_key, type, creator_id, target_id, publication, cutoff, followed_by, published_at, visible_from)
-		select $1, $2, $3, $4, no, no, $5, $6, $7 from nextval('bff.event_no') no
+		select $1, $2, $3, $4, no as publication, no as cutoff, $5, $6, $7 from nextval('bff.event_no') no
 		on conflict (source_key) do nothing returning id`,
 		source.kind.Key(source.id), source.kind, source.creatorID, source.id, followedBy, now, source.visibleFrom)
 	if err != nil {

@@ -17,7 +17,7 @@ with entry as (
     returning i.creator_id, i.rank
 ), created as (
     insert into bff.news_item (source_key, type, creator_id, target_id, publication, cutoff, published_at, visible_from, rank)
-    select entry.source_key, 'CREATOR_RANKING', m.id, m.id, r.publication, (select nextval('bff.event_no')), $5, r.visible_from, entry.rank
+    select entry.source_key, 'CREATOR_RANKING', entry.creator_id, m.id, r.publication, (select nextval('bff.event_no')), $5, r.visible_from, entry.rank
     from entry
     join member m on m.id = entry.creator_id and m.is_active and m.role = 'CREATOR'
     join bff.ranking r on r.period_key = $1

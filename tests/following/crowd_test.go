@@ -9,9 +9,9 @@ func TestMembersWhoReadAtOnceEachGetTheirOwnTab(t *testing.T) {
 	w := start(t)
 	// Member 5000+n follows creator 100+n and chats with them. Some are inactive, blocked or mute their creator.
 	w.Exec(`
-		insert into member (id, nickname, role) select 100 + n, n, 'CREATOR' from generate_series(1, 40) n;
+		insert into member (id, nickname, role) select 100 + n, n::text, 'CREATOR' from generate_series(1, 40) n;
 		insert into member (id, nickname, is_active, country_code, is_adult_content_visible)
-		select 5000 + n, n, n % 5 <> 0, case n % 4 when 0 then null else 'US' end, true from generate_series(1, 40) n;
+		select 5000 + n, 'Member', n % 5 <> 0, case n % 4 when 0 then null else 'US' end, true from generate_series(1, 40) n;
 		insert into creator_following (member_id, creator_id) select 5000 + n, 100 + n from generate_series(1, 40) n;
 		insert into block_member select 100 + n, 5000 + n from generate_series(7, 40, 7) n;
 		insert into live_room (member_id, channel_name, begin_date_time, is_adult) select 100 + n, 'on', '2026-06-15Z', true from generate_series(1, 40) n;
@@ -37,9 +37,9 @@ func TestMembersWhoReadAtOnceEachGetTheirOwnTab(t *testing.T) {
 func TestEachWriterInACrowdSeesItsChangeInTheNextRead(t *testing.T) {
 	w := start(t)
 	w.Exec(`
-		insert into member (id, nickname, role) select n, n, 'CREATOR' from generate_series(101, 108) n;
+		insert into member (id, nickname, role) select n, 'Creator', 'CREATOR' from generate_series(101, 108) n;
 		insert into creator_following (member_id, creator_id) select 1002, n from generate_series(101, 108) n;
-		insert into live_room (id, member_id, channel_name, begin_date_time) select n, n, 'on', '2026-06-15Z' from generate_series(101, 108) n`)
+		insert into live_room (id, member_id, channel_name, begin_date_time) select n as id, n, 'on', '2026-06-15Z' from generate_series(101, 108) n`)
 	var writers []func()
 	for _, id := range series(101, 108) {
 		writers = append(writers, func() {

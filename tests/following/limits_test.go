@@ -89,7 +89,7 @@ func TestANameATitleAndAPostWithoutAnImageMustNotBeBlank(t *testing.T) {
 func TestAMemberFollowsAtMostFiveThousandCreatorsAlsoWhenRacing(t *testing.T) {
 	w := start(t)
 	w.Exec(`
-		insert into member (id, nickname, role) select n, n, 'CREATOR' from generate_series(10001, 15010) n;
+		insert into member (id, nickname, role) select n, 'Creator', 'CREATOR' from generate_series(10001, 15010) n;
 		insert into creator_following (member_id, creator_id, created_at) select 1001, n, '2026-01-01Z' from generate_series(10001, 14998) n`)
 	var racers []func()
 	for _, creator := range series(15001, 15010) {
@@ -111,7 +111,7 @@ func TestAMemberFollowsAtMostFiveThousandCreatorsAlsoWhenRacing(t *testing.T) {
 func TestARankingTakesAThousandEntriesInOneCall(t *testing.T) {
 	w := start(t)
 	w.Exec(`
-		insert into member (id, nickname, role) select n, n, 'CREATOR' from generate_series(10001, 11001) n;
+		insert into member (id, nickname, role) select n, 'Creator', 'CREATOR' from generate_series(10001, 11001) n;
 		insert into creator_following (member_id, creator_id) select 1001, n from generate_series(10001, 11001) n`)
 	publish := func(size int64) payload {
 		var list []object

@@ -35,7 +35,7 @@ func TestWithinARankingTheBetterRankComesFirstThenTheLowerID(t *testing.T) {
 func TestALongRankingGivesItsBestThirty(t *testing.T) {
 	w := start(t)
 	w.Exec(`
-		insert into member (id, nickname, role) select n, n, 'CREATOR' from generate_series(101, 200) n;
+		insert into member (id, nickname, role) select n, 'Creator', 'CREATOR' from generate_series(101, 200) n;
 		insert into creator_following (member_id, creator_id) select 1001, n from generate_series(101, 200) n`)
 	w.rank("week", noon, entries(series(150, 101))+entries(series(200, 151)))
 	same(t, "the news", w.tab(fan).newsTargets(), series(101, 130))

@@ -51,7 +51,7 @@ func TestASectionThatIsNotSelectedRunsNoStatement(t *testing.T) {
 func TestATabTakesAFewStatementsHoweverManyItemsItHas(t *testing.T) {
 	w := start(t)
 	w.Exec(`
-		insert into member (id, nickname, role) select n, n, 'CREATOR' from generate_series(101, 140) n;
+		insert into member (id, nickname, role) select n, 'Creator', 'CREATOR' from generate_series(101, 140) n;
 		insert into creator_following (member_id, creator_id, created_at) select 1001, n, '2026-01-01Z' from generate_series(101, 140) n;
 		insert into live_room (member_id, channel_name, begin_date_time) select n, 'on', '2026-06-15Z' from generate_series(101, 140) n;
 		insert into chat_room (id, chat_type) select n, 'DM' from generate_series(101, 140) n;
