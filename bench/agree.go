@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"log"
 	"strings"
+	"sync/atomic"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/sync/errgroup"
 )
 
 const sampledMembers = 300
@@ -41,26 +43,48 @@ var sameJSON = cmp.Transformer("decode", func(text json.RawMessage) (value any) 
 	return value
 })
 
-// requireAgreement makes sure that the servers are about to do the same work, and all of it: for a sample
-// of the members, their answers must be equal field by field, and nine in ten tabs must be full.
+// requireAgreement makes sure that the servers are about to do the same work, and all of it.
 func requireAgreement(ctx context.Context, homefeed, peer *server, tokens []string) error {
-	var sampled, full int
+	return requireFull(tokens, func(token string) (tab, error) {
+		if ours, err := agreedTab(ctx, homefeed, peer, token); err == nil {
+			return ours, nil
+		}
+		return agreedTab(ctx, homefeed, peer, token) // an item's time may have come between two answers
+	})
+}
+
+// requireFullTabs is for the scenarios that have no peer.
+func requireFullTabs(ctx context.Context, homefeed *server, tokens []string) error {
+	return requireFull(tokens, func(token string) (tab, error) {
+		data, err := ask[struct{ FollowingTab tab }](ctx, homefeed, token, tabRequest)
+		return data.FollowingTab, err
+	})
+}
+
+// requireFull reads a sample of the members' tabs, of which nine in ten must be full. It reads as many
+// at once as a full load does, so that they come from shared statements, as the timed ones will.
+func requireFull(tokens []string, read func(token string) (tab, error)) error {
+	var (
+		readers       errgroup.Group
+		sampled, full atomic.Int64
+	)
+	readers.SetLimit(fullLoad)
 	for i := 0; i < len(tokens); i += max(1, len(tokens)/sampledMembers) {
-		ours, err := agreedTab(ctx, homefeed, peer, tokens[i])
-		if err != nil {
-			ours, err = agreedTab(ctx, homefeed, peer, tokens[i]) // an item's time may have come between two answers
-		}
-		if err != nil {
+		readers.Go(func() error {
+			sample, err := read(tokens[i])
+			if sampled.Add(1); sample.isFull() {
+				full.Add(1)
+			}
 			return err
-		}
-		if sampled++; ours.isFull() {
-			full++
-		}
+		})
 	}
-	if full*10 < sampled*9 {
-		return fmt.Errorf("only %d of %d sampled tabs are full: seed the world again", full, sampled)
+	if err := readers.Wait(); err != nil {
+		return err
 	}
-	log.Printf("the servers agree on %d sampled tabs, of which %d are full", sampled, full)
+	if full.Load()*10 < sampled.Load()*9 {
+		return fmt.Errorf("only %d of %d sampled tabs are full: seed the world again", full.Load(), sampled.Load())
+	}
+	log.Printf("%d sampled tabs pass, of which %d are full", sampled.Load(), full.Load())
 	return nil
 }
 

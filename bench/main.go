@@ -20,7 +20,7 @@ import (
 )
 
 type options struct {
-	Scenarios []string `arg:"" optional:"" enum:"throughput,latency,large,follows,delivery,streams,profile,seed,report" default:"throughput,latency,streams,large,follows,delivery" help:"What to run: ${enum}. The last three run only when named."`
+	Scenarios []string `arg:"" optional:"" enum:"throughput,busy,latency,large,follows,delivery,streams,profile,seed,report" default:"throughput,busy,latency,streams,large,follows,delivery" help:"What to run: ${enum}. The last three run only when named."`
 
 	Rounds  int    `default:"5" help:"Timed rounds of each measurement."`
 	Seconds int    `default:"5" help:"Length of one timed load. A warm-up is twice as long, and a profile four times."`
@@ -45,6 +45,7 @@ type scenario func(context.Context, *rig, *result) error
 
 var scenarios = map[string]scenario{
 	"throughput": measureThroughput,
+	"busy":       measureBusy,
 	"latency":    measureLatency,
 	"large":      measureLargeWorld,
 	"follows":    measureManyFollows,
@@ -98,5 +99,5 @@ func run(ctx context.Context, o options) error {
 }
 
 func usesPeer(scenario string) bool {
-	return scenario == "throughput" || scenario == "latency" || scenario == "follows"
+	return scenario == "throughput" || scenario == "busy" || scenario == "latency" || scenario == "follows"
 }

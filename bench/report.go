@@ -109,6 +109,9 @@ func tableRow(page *strings.Builder, cells ...string) {
 func (c conditions) String() string {
 	text := fmt.Sprintf("%d rounds of %d s on %s, commit %s. %s, shared by everything; %s.",
 		c.Rounds, c.Seconds, c.Date, c.Commit, c.Hardware, strings.Join(c.Software, ", "))
+	if c.Settings != nil {
+		text += fmt.Sprintf(" **Not the defaults: the environment set %s.**", strings.Join(c.Settings, ", "))
+	}
 	if c.Shrink > 1 {
 		text += fmt.Sprintf(" **A trial at 1/%d of the real sizes.**", c.Shrink)
 	}

@@ -40,6 +40,7 @@ type target struct {
 type conditions struct {
 	Date, Commit, Hardware  string
 	Software                []string
+	Settings                []string // the names of those that the environment set
 	Rounds, Seconds, Shrink int
 }
 

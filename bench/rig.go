@@ -110,12 +110,15 @@ func (r *rig) installPeer(ctx context.Context) error {
 	return nil
 }
 
+var tuningVariable = regexp.MustCompile(`(?m)^(HOMEFEED_\w+|GOGC|GOMEMLIMIT|GOMAXPROCS|GODEBUG|NODE_OPTIONS)\b`)
+
 func (r *rig) conditions(ctx context.Context) conditions {
 	commit, _ := output(exec.CommandContext(ctx, "git", "describe", "--always", "--dirty")) // a source archive has none
 	var memoryKiB float64
 	_, _ = fmt.Sscan(find("/proc/meminfo", `MemTotal:\s*(\d+)`), &memoryKiB)
 	return conditions{
 		Date: time.Now().UTC().Format(time.DateOnly), Commit: commit, Rounds: r.Rounds, Seconds: r.Seconds, Shrink: r.Shrink,
+		Settings: tuningVariable.FindAllString(strings.Join(os.Environ(), "\n"), -1),
 		Hardware: fmt.Sprintf("%d cores of %s, %.0f GiB", runtime.NumCPU(),
 			cmp.Or(find("/proc/cpuinfo", `model name\s*: (.*)`), runtime.GOARCH), memoryKiB/(1<<20)),
 	}

@@ -67,6 +67,9 @@ func (r *rig) race(ctx context.Context, res *result, p plan, members func(*world
 	if err := requireAgreement(ctx, ours, theirs, tokens); err != nil {
 		return "", "", "", err
 	}
+	if p.busy {
+		defer keepWriting(ctx, ours.world, &err)()
+	}
 	var loads []load
 	for _, route := range []route{ours.graphQL(), ours.legacy(), theirs.graphQL()} {
 		loads = append(loads, load{route: route, tokens: tokens, connections: connections})
@@ -84,6 +87,9 @@ func measureLargeWorld(ctx context.Context, r *rig, res *result) error {
 			return err
 		}
 		l := load{route: s.graphQL(), tokens: r.tokens(s.world.memberIDs()), connections: 1}
+		if err := requireFullTabs(ctx, s, l.tokens); err != nil {
+			return err
+		}
 		l.route.name = figure(float64(p.members)) + " members"
 		loads = append(loads, l)
 	}
@@ -116,6 +122,9 @@ func (r *rig) warmUp(ctx context.Context, l load) (float64, error) {
 // quarterLoad warms a server up, and returns GraphQL requests that arrive at a quarter of the rate it reached.
 func (r *rig) quarterLoad(ctx context.Context, s *server) (load, error) {
 	l := load{route: s.graphQL(), tokens: r.tokens(s.world.memberIDs()), connections: fullLoad}
+	if err := requireFullTabs(ctx, s, l.tokens); err != nil {
+		return l, err
+	}
 	full, err := r.warmUp(ctx, l)
 	l.rate = full / 4
 	return l, err

@@ -45,6 +45,7 @@ type plan struct {
 	members, creators int
 	extraSQL          string
 	extraArguments    pgx.NamedArgs
+	busy              bool // another system writes while it is measured
 }
 
 func (r *rig) plan(name string, members, creators int) plan {

@@ -18,9 +18,12 @@ create type peer.tab as (
     barred_audience   text,
     is_creator        boolean,
     blocked           bigint[],
-    blocked_or_muted  bigint[]
+    blocked_or_muted  bigint[],
+    marker            bff.news_marker
 );
-create type peer.creator as (id bigint, nickname text, profile_image_url text);
+create type peer.creator as (
+    id bigint, nickname text, profile_image_url text, is_followed boolean, is_muted boolean, muted_until text
+);
 create type peer.live as (id bigint, creator peer.creator, title text, started_at text);
 create type peer.chat as (
     id bigint, chat_type text, target_name text, target_image_url text, last_message text, last_message_at text
@@ -30,7 +33,7 @@ create type peer.schedule as (
 );
 create type peer.news as (
     id text, type text, creator peer.creator, title text, body text, thumbnail_image_url text,
-    target_id bigint, occurred_at text, visible_from text, rank integer
+    target_id bigint, occurred_at text, visible_from text, rank integer, is_unread boolean
 );
 
 -- The planner inlines these.
@@ -60,7 +63,8 @@ begin
            array(select blocked_member_id from block_member where member_id = caller and is_active
                  union all
                  select member_id from block_member where blocked_member_id = caller and is_active),
-           array(select creator_id from bff.mute where member_id = caller and (until is null or until > now()))
+           array(select creator_id from bff.mute where member_id = caller and (until is null or until > now())),
+           (select k from bff.news_marker k where k.member_id = caller)
     into tab
     from member m where m.id = caller and m.is_active;
     tab.is_login_required := not found;
@@ -71,7 +75,9 @@ end $$;
 create function peer.tab_following_creators(tab peer.tab) returns setof peer.creator language plpgsql stable as $$
 begin
     return query
-    select c.id, c.nickname, peer_rules.profile_url(c.profile_image)
+    select c.id, c.nickname, peer_rules.profile_url(c.profile_image), true, c.id = any (tab.blocked_or_muted),
+           case when c.id = any (tab.blocked_or_muted)
+                then (select peer_rules.utc(until) from bff.mute where member_id = tab.member_id and creator_id = c.id) end
     from (select creator_id, followed_at from creator_following
           where member_id = tab.member_id and is_active and creator_id <> all (tab.blocked)
           order by followed_at desc, creator_id desc) f
@@ -83,7 +89,7 @@ end $$;
 create function peer.tab_on_air_lives(tab peer.tab) returns setof peer.live language plpgsql stable as $$
 begin
     return query
-    select l.id, (c.id, c.nickname, peer_rules.profile_url(c.profile_image))::peer.creator,
+    select l.id, (c.id, c.nickname, peer_rules.profile_url(c.profile_image), true, false, null)::peer.creator,
            peer_rules.live_title(l.title, c.nickname), peer_rules.utc(l.begin_date_time)
     from (select l.id, l.member_id, l.title, l.begin_date_time
           from creator_following f
@@ -132,7 +138,7 @@ declare
     next_month timestamptz := (date_trunc('month', local_now) + interval '1 month') at time zone 'Asia/Seoul';
 begin
     return query
-    select s.type || ':' || s.id, (c.id, c.nickname, peer_rules.profile_url(c.profile_image))::peer.creator,
+    select s.type || ':' || s.id, (c.id, c.nickname, peer_rules.profile_url(c.profile_image), true, false, null)::peer.creator,
            case s.type when 'LIVE' then peer_rules.live_title(s.title, c.nickname) else s.title end,
            s.type, s.id, peer_rules.utc(s.at), s.is_on_air
     from (select f.creator_id, s.*
@@ -158,9 +164,11 @@ create function peer.tab_recent_news(tab peer.tab) returns setof peer.news langu
 set enable_sort = off as $$
 begin
     return query
-    select n.source_key, n.type, (c.id, c.nickname, peer_rules.profile_url(c.profile_image))::peer.creator,
+    select n.source_key, n.type, (c.id, c.nickname, peer_rules.profile_url(c.profile_image), true, false, null)::peer.creator,
            coalesce(s.title, c.nickname), left(s.body, 1000), peer_rules.image_url(s.image),
-           n.target_id, peer_rules.utc(s.occurred_at), peer_rules.utc(s.visible_from), n.rank
+           n.target_id, peer_rules.utc(s.occurred_at), peer_rules.utc(s.visible_from), n.rank,
+           coalesce((i.visible_from, i.publication, -coalesce(n.rank, 0), -i.creator_id)
+                    > ((tab.marker).visible_from, (tab.marker).publication, (tab.marker).rank_key, (tab.marker).creator_key), true)
     from bff.inbox i
     join creator_following f on f.member_id = i.member_id and f.creator_id = i.creator_id
                             and f.is_active and f.follow_no = i.follow_no
