@@ -64,5 +64,10 @@ func paged[T any](
 	}
 	ctx, cancel := context.WithTimeout(ctx, r.Deadline)
 	defer cancel()
+	done, err := loaders.From(ctx).TakeTurn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
 	return read(ctx, request)
 }

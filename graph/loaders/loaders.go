@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/homefeed-bff/homefeed/domain/chat"
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/creator"
@@ -45,6 +47,7 @@ type Loaders struct {
 	unread     own[int]
 	characters own[[]*recommendation.Character]
 
+	turn    *semaphore.Weighted
 	tabOnce sync.Once
 	tab     *tab
 }
@@ -52,7 +55,7 @@ type Loaders struct {
 // New returns the loaders for a response to the context's caller.
 func (s *Services) New(ctx context.Context) *Loaders {
 	return &Loaders{
-		services: s, ctx: ctx, caller: core.CallerFrom(ctx), now: s.Clock.Moment(),
+		services: s, ctx: ctx, caller: core.CallerFrom(ctx), now: s.Clock.Moment(), turn: semaphore.NewWeighted(1),
 		sectionDeadline: sync.OnceValue(func() time.Time { return time.Now().Add(s.Deadline) }),
 	}
 }
@@ -79,6 +82,12 @@ func Reset(ctx context.Context) {
 func scopeOf(ctx context.Context) *scope {
 	s, _ := ctx.Value(scopeKey{}).(*scope)
 	return s
+}
+
+// TakeTurn makes a response's pages be read one at a time. A filtered page may have to search
+// a whole inbox, and a hundred aliases of it must not do that on every connection at once.
+func (l *Loaders) TakeTurn(ctx context.Context) (done func(), err error) {
+	return func() { l.turn.Release(1) }, l.turn.Acquire(ctx, 1)
 }
 
 // Viewer returns the caller's side, or nil for anyone but an active member. Its only error is an outage.

@@ -63,7 +63,7 @@ func MarshalDateTime(t time.Time) graphql.Marshaler {
 // UnmarshalDateTime reads an RFC 3339 time, to the microsecond.
 func UnmarshalDateTime(value any) (time.Time, error) {
 	text, _ := value.(string)
-	text = strings.Replace(strings.ToUpper(text), " ", "T", 1) // RFC 3339 allows lower case, and a space for the T
+	text = strings.Replace(strings.ToUpper(text), " ", "T", 1)                  // RFC 3339 allows lower case, and a space for the T
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700"} { // the second is strftime's %z
 		t, err := time.Parse(layout, text)
 		if err != nil {

@@ -16,6 +16,9 @@ type ChangeLog struct{ db *DB }
 // ChangeLog returns the store of changes.
 func (db *DB) ChangeLog() ChangeLog { return ChangeLog{db} }
 
+// epochSQL changes when the server restarts, and when it recovers from a crash, which resets its statistics.
+const epochSQL = `(select greatest(pg_postmaster_start_time(), pg_stat_get_bgwriter_stat_reset_time()))`
+
 // logReading is the columns that a statement reports of the change log.
 type logReading struct {
 	started  time.Time // of the database server
@@ -32,7 +35,7 @@ func snapshotParam(since fresh.Position) *string {
 
 func (r *logReading) changes(since fresh.Position) fresh.Changes {
 	changes := fresh.Changes{Until: fresh.Position{Epoch: r.started.UnixMicro(), Snapshot: r.snapshot}}
-	// After a failover or a restore, transaction ids may have been used twice.
+	// After a crash, a failover or a restore, transaction ids may have been used twice.
 	changes.Everything = changes.Until.Epoch != since.Epoch
 	for _, id := range r.creators {
 		if id == nil {
@@ -45,7 +48,7 @@ func (r *logReading) changes(since fresh.Position) fresh.Changes {
 }
 
 const activitySQL = `
-select pg_postmaster_start_time(), pg_current_snapshot()::text,
+select ` + epochSQL + `, pg_current_snapshot()::text,
        array_agg(distinct subject) filter (where topic in ('creator', 'delivery')),
        array_agg(distinct subject) filter (where topic = 'member'),
        array_agg(distinct subject) filter (where topic = 'profile'),

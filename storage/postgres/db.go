@@ -32,8 +32,9 @@ const (
 
 // DB is a pool of connections to homefeed's database.
 type DB struct {
-	pool  *pgxpool.Pool
-	queue *river.Client[pgx.Tx] // inserts jobs; internal/jobs works them
+	pool   *pgxpool.Pool
+	queue  *river.Client[pgx.Tx] // inserts jobs; internal/jobs works them
+	shares shares
 
 	// The three statements of a tab.
 	viewers  *gatherer[viewerQuestion, viewerAnswer]
@@ -61,8 +62,10 @@ func Open(ctx context.Context, url string, tracer pgx.QueryTracer) (*DB, error) 
 	if err != nil {
 		return nil, fmt.Errorf("create the connection pool: %w", err)
 	}
-	db := &DB{pool: pool}
-	db.viewers, db.chats, db.pointers = newGatherer(db.readViewers), newGatherer(db.readChats), newGatherer(db.readPointers)
+	db := &DB{pool: pool, shares: newShares(config.MaxConns)}
+	db.viewers = newGatherer(db.readViewers)
+	db.chats = newGatherer(sharing(db.shares.chats, db.readChats))
+	db.pointers = newGatherer(sharing(db.shares.pointers, db.readPointers))
 	if err = db.checkVersion(ctx); err == nil {
 		// The cooldown is also how long River leaves workers untold of further jobs.
 		db.queue, err = river.NewClient(riverpgxv5.New(pool), &river.Config{Schema: PrivateSchema, FetchCooldown: river.FetchCooldownMin})

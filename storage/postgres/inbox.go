@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -16,6 +17,9 @@ type Inboxes struct{ db *DB }
 // Inboxes returns the store that reads news.
 func (db *DB) Inboxes() Inboxes { return Inboxes{db} }
 
+// A longer read goes alone, so that other members do not wait for it.
+const maxGatheredPointers = 200
+
 type pointerQuestion struct {
 	memberID    int64
 	at          time.Time
@@ -25,8 +29,13 @@ type pointerQuestion struct {
 
 // Pointers implements news.InboxStore.
 func (s Inboxes) Pointers(ctx context.Context, memberID int64, at time.Time, publication int64, limit int) ([]news.Pointer, error) {
-	pointers, err := s.db.pointers.ask(ctx, pointerQuestion{memberID, at, publication, limit})
-	return pointers, failure("read the inbox", err)
+	question := pointerQuestion{memberID, at, publication, limit}
+	if limit <= maxGatheredPointers {
+		pointers, err := s.db.pointers.ask(ctx, question)
+		return pointers, failure("read the inbox", err)
+	}
+	answers, err := sharing(s.db.shares.deepPointers, s.db.readPointers)(ctx, []pointerQuestion{question})
+	return slices.Concat(answers...), failure("read the inbox", err)
 }
 
 // In the order of news.Pointer's fields.
@@ -88,7 +97,9 @@ where i.id = any ($1)`
 
 // Sources implements news.InboxStore.
 func (s Inboxes) Sources(ctx context.Context, itemIDs []int64) ([]news.Source, error) {
-	sources, err := collect(ctx, s.db.pool, pgx.RowToStructByPos[news.Source], sourcesSQL, itemIDs)
+	sources, err := within(ctx, s.db.shares.sources, func() ([]news.Source, error) {
+		return collect(ctx, s.db.pool, pgx.RowToStructByPos[news.Source], sourcesSQL, itemIDs)
+	})
 	return sources, failure("read news items", err)
 }
 

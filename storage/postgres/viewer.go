@@ -43,7 +43,7 @@ select q.place - 1, m.nickname, m.profile_image, m.role = 'CREATOR', m.gender, m
              select member_id from block_member where blocked_member_id = q.id and is_active),
        mutes.creators, mutes.times, mutes.untils,
        marker.visible_from, marker.keys,
-       pg_postmaster_start_time(), (select pg_current_snapshot()::text),
+       ` + epochSQL + `, (select pg_current_snapshot()::text),
        case when $2 is distinct from (select pg_current_snapshot()::text)
             then array(select subject from bff.changes_since($2::text::pg_snapshot, '{creator}', 2000)) end
 from unnest((select $1::bigint[])) with ordinality q (id, place)
