@@ -119,7 +119,7 @@ func (in *Inbox) read(ctx context.Context, circle *creator.Circle, s search) ([]
 		at, publication = s.after.At, s.after.Keys[0]
 	}
 	found, read := make([]*News, 0, s.limit), 0
-	for batch := s.limit * 3 / 2; len(found) < s.limit && len(circle.Creators) > 0; batch = min(batch*4, maxBatch) {
+	for batch := s.limit * 4 / 3; len(found) < s.limit && len(circle.Creators) > 0; batch = min(batch*4, maxBatch) {
 		pointers, err := in.store.Pointers(ctx, circle.Viewer.ID, at, publication, batch)
 		if err != nil {
 			return nil, err

@@ -3,11 +3,13 @@ package rest
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"log/slog"
 	"net/http"
+	"sync"
 	"time"
+
+	"github.com/segmentio/encoding/json"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/graph/loaders"
@@ -77,10 +79,14 @@ func refuseHome(w http.ResponseWriter, r *http.Request, status int, message stri
 	_ = writeHome(w, r, status, homeEnvelope[struct{}]{Message: &message}) // a string always encodes
 }
 
-func writeHome[T any](w http.ResponseWriter, r *http.Request, status int, envelope homeEnvelope[T]) error {
-	body, err := json.Marshal(envelope)
-	if err == nil {
-		httpserver.Write(w, r, status, jsonType, body)
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// writeHome uses segmentio's encoder, which writes a tab in well under half of encoding/json's time.
+func writeHome[T any](w http.ResponseWriter, r *http.Request, status int, envelope homeEnvelope[T]) (err error) {
+	body := buffers.Get().(*[]byte)
+	defer buffers.Put(body)
+	if *body, err = json.Append((*body)[:0], &envelope, json.EscapeHTML); err == nil {
+		httpserver.Write(w, r, status, jsonType, *body)
 	}
 	return err
 }
