@@ -49,7 +49,6 @@ linters:
           allow:
             - $gostd
             - github.com/homefeed-bff/homefeed/domain
-            - github.com/maypok86/otter
             - github.com/rivo/uniseg
             - golang.org/x/sync
           deny:

@@ -2,10 +2,8 @@ package fresh
 
 import (
 	"context"
-	"math"
+	"sync"
 	"sync/atomic"
-
-	"github.com/maypok86/otter/v2"
 )
 
 // What an entry costs besides its value.
@@ -14,11 +12,19 @@ const entryOverhead = 160
 // Key names a cached value and the creator whose changes void it.
 type Key struct{ ID, CreatorID int64 }
 
-// Cache holds values of one kind, within a size bound.
+// Cache holds values of one kind, within a size bound. When it is full, it drops values at random.
+//
+// It is a plain map because a tab looks up over 200 keys, at one lock for each list of them. A cache library
+// follows two more pointers for every key and records the hit, which took a twelfth of the server's time.
 type Cache[V any] struct {
 	tracker      *Tracker
-	entries      *otter.Cache[int64, entry[V]]
+	maxBytes     uint64
+	size         func(V) int
 	hits, misses atomic.Uint64
+
+	mu      sync.RWMutex
+	entries map[int64]entry[V]
+	bytes   uint64
 }
 
 type entry[V any] struct {
@@ -28,12 +34,7 @@ type entry[V any] struct {
 
 // NewCache returns a cache of about maxBytes, given the size of a value.
 func NewCache[V any](tracker *Tracker, maxBytes uint64, size func(V) int) *Cache[V] {
-	return &Cache[V]{tracker: tracker, entries: otter.Must(&otter.Options[int64, entry[V]]{
-		MaximumWeight: max(maxBytes, 1),
-		Weigher: func(_ int64, e entry[V]) uint32 {
-			return uint32(min(entryOverhead+size(e.value), math.MaxInt32)) //nolint:gosec // sizes are positive
-		},
-	})}
+	return &Cache[V]{tracker: tracker, maxBytes: maxBytes, size: size, entries: map[int64]entry[V]{}}
 }
 
 // Get returns the value of each key, in order, and loads the missing ones in one call.
@@ -44,14 +45,16 @@ func (c *Cache[V]) Get(ctx context.Context, keys []Key, load func(ctx context.Co
 		missingIDs []int64
 		missingAt  []int
 	)
+	c.mu.RLock()
 	for i, key := range keys {
-		if e, ok := c.entries.GetIfPresent(key.ID); ok && c.tracker.unchangedSince(e.began, key.CreatorID) {
+		if e, ok := c.entries[key.ID]; ok && c.tracker.unchangedSince(e.began, key.CreatorID) {
 			values[i] = e.value
 		} else {
 			missingIDs, missingAt = append(missingIDs, key.ID), append(missingAt, i)
 		}
 	}
-	c.hits.Add(uint64(len(keys) - len(missingIDs))) //nolint:gosec // never negative
+	c.mu.RUnlock()
+	c.hits.Add(uint64(len(keys) - len(missingIDs)))
 	if missingIDs == nil {
 		return values, nil
 	}
@@ -64,9 +67,32 @@ func (c *Cache[V]) Get(ctx context.Context, keys []Key, load func(ctx context.Co
 	}
 	for i, id := range missingIDs {
 		values[missingAt[i]] = loaded[id]
-		c.entries.Set(id, entry[V]{value: loaded[id], began: began})
 	}
+	c.store(missingIDs, loaded, began)
 	return values, nil
+}
+
+func (c *Cache[V]) store(ids []int64, values map[int64]V, began uint64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, id := range ids {
+		c.remove(id)
+		c.entries[id] = entry[V]{value: values[id], began: began}
+		c.bytes += uint64(entryOverhead + c.size(values[id]))
+	}
+	for id := range c.entries {
+		if c.bytes <= c.maxBytes {
+			break
+		}
+		c.remove(id)
+	}
+}
+
+func (c *Cache[V]) remove(id int64) {
+	if e, ok := c.entries[id]; ok {
+		c.bytes -= uint64(entryOverhead + c.size(e.value))
+		delete(c.entries, id)
+	}
 }
 
 // Stats is a cache's size and its use since the start.
@@ -74,5 +100,7 @@ type Stats struct{ Hits, Misses, Bytes uint64 }
 
 // Stats returns the current figures.
 func (c *Cache[V]) Stats() Stats {
-	return Stats{Hits: c.hits.Load(), Misses: c.misses.Load(), Bytes: c.entries.WeightedSize()}
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return Stats{Hits: c.hits.Load(), Misses: c.misses.Load(), Bytes: c.bytes}
 }
