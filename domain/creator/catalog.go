@@ -27,9 +27,9 @@ type CatalogStore interface {
 	Releases(ctx context.Context, creatorIDs []int64, from time.Time) (map[int64][]Release, error)
 }
 
-// Rows are cached from this long ago, which is before 00:00 today in any zone. Later readers need
-// less and never more, so what is cached does not depend on the clock.
-const lookBack = 72 * time.Hour
+// LookBack is how far back rows are cached, which is to before 00:00 today in any zone. Later readers
+// need less and never more, so what is cached does not depend on the clock.
+const LookBack = 72 * time.Hour
 
 // Catalog serves creators' profiles, lives and releases from memory. They are cached apart,
 // so that a section neither waits for nor fails with a table that it does not show.
@@ -90,7 +90,7 @@ func heard[T any](
 	load func(context.Context, []int64, time.Time) (map[int64][]T, error), allowed func(*T) bool,
 ) ([]By[T], error) {
 	lists, err := cache.Get(ctx, circle.keys(), func(ctx context.Context, ids []int64) (map[int64][]T, error) {
-		return load(ctx, ids, circle.Viewer.Now.Time.Add(-lookBack))
+		return load(ctx, ids, circle.Viewer.Now.Time.Add(-LookBack))
 	})
 	if err != nil {
 		return nil, err

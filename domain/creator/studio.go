@@ -3,12 +3,25 @@ package creator
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 )
 
 // ErrNoItem answers for an item that is missing, deleted or someone else's, which a caller cannot tell apart.
 var ErrNoItem = core.FieldError(core.NotFound, "id", "there is no such item")
+
+// MaxPlanned is the most lives, and the most releases, that a creator can have planned.
+// Every follower's tab goes through them all.
+const MaxPlanned = 1000
+
+// What a creator is told at that limit.
+var (
+	ErrTooManyLives = core.FieldError(core.LimitReached, "input",
+		fmt.Sprintf("you can have at most %d lives that have not ended: end some first", MaxPlanned))
+	ErrTooManyReleases = core.FieldError(core.LimitReached, "releaseAt",
+		fmt.Sprintf("you can have at most %d timed releases ahead or in the last three days: release this one at once", MaxPlanned))
+)
 
 // The lists that this package pages.
 const (

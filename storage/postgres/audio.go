@@ -23,6 +23,13 @@ var audioTable = itemTable[creator.Audio]{
 }
 
 func insertAudio(ctx context.Context, tx pgx.Tx, a *creator.Audio) error {
+	if a.ReleaseAt != nil {
+		err := audioTable.checkRoom(ctx, tx, creator.ErrTooManyReleases,
+			`member_id = $1 and release_date >= $2`, a.CreatorID, a.CreatedAt.Add(-creator.LookBack))
+		if err != nil {
+			return err
+		}
+	}
 	return tx.QueryRow(ctx, `
 		insert into content (member_id, title, detail, cover_image, release_date, is_adult, created_at)
 		values ($1, $2, $3, $4, $5, $6, $7) returning id`,
@@ -42,9 +49,11 @@ func (s Items) Audios(ctx context.Context, creatorID int64, below core.Position,
 
 // Releases implements creator.CatalogStore.
 func (s Items) Releases(ctx context.Context, creatorIDs []int64, from time.Time) (map[int64][]creator.Release, error) {
-	releases, err := collect(ctx, s.db.pool, pgx.RowToStructByPos[creator.Release], `
-		select id, member_id, title, release_date, is_adult from content
-		where member_id = any ($1) and is_active and release_date >= $2`, creatorIDs, from)
+	releases, err := within(ctx, s.db.shares.releases, func() ([]creator.Release, error) {
+		return collect(ctx, s.db.pool, pgx.RowToStructByPos[creator.Release], `
+			select id, member_id, title, release_date, is_adult from content
+			where member_id = any ($1) and is_active and release_date >= $2`, creatorIDs, from)
+	})
 	byCreator := make(map[int64][]creator.Release)
 	for _, release := range releases {
 		byCreator[release.CreatorID] = append(byCreator[release.CreatorID], release)

@@ -6,63 +6,12 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/riverqueue/river"
 
-	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/news"
 )
 
-// DeliveryQueue is the job queue of large audiences.
-const DeliveryQueue = "delivery"
-
 // A delivery hands all but its next so many chunks to a new job, which any instance can take.
 const chunksPerJob = 10
-
-// DeliveryJob asks for a row of bff.delivery to be worked. The row is the truth, so a job may run any number of times.
-type DeliveryJob struct {
-	DeliveryID int64 `json:"delivery_id"`
-}
-
-// Kind implements river.JobArgs.
-func (DeliveryJob) Kind() string { return "deliver_news" }
-
-// enqueue records a delivery for each item and queues its job. An audience's first job goes ahead of
-// other audiences' later ones, so that no creator waits for a larger one to finish.
-func (s Publications) enqueue(ctx context.Context, tx pgx.Tx, itemIDs []int64, isMove bool, members stretch) error {
-	if len(itemIDs) == 0 {
-		return nil
-	}
-	ids, err := collect(ctx, tx, pgx.RowTo[int64], `
-		insert into bff.delivery (item_id, is_move, first_member, last_member)
-		select unnest($1::bigint[]), $2, $3, $4 returning id`, itemIDs, isMove, members.first, members.last)
-	if err != nil {
-		return err
-	}
-	priority := 2
-	if members == everybody {
-		priority = 1
-	}
-	return s.queueJobs(ctx, tx, ids, priority)
-}
-
-func (s Publications) queueJobs(ctx context.Context, tx pgx.Tx, deliveryIDs []int64, priority int) error {
-	_, err := s.db.queue.InsertManyTx(ctx, tx, core.Map(deliveryIDs, func(id int64) river.InsertManyParams {
-		return river.InsertManyParams{Args: DeliveryJob{id}, InsertOpts: &river.InsertOpts{Queue: DeliveryQueue, Priority: priority}}
-	}))
-	return err
-}
-
-// Resume queues a job for every unfinished delivery. A server that starts calls it, so as
-// not to wait for the queue to notice that the jobs of a killed one are stuck.
-func (s Publications) Resume(ctx context.Context) error {
-	return s.db.transact(ctx, "resume deliveries", func(tx pgx.Tx) error {
-		ids, err := collect(ctx, tx, pgx.RowTo[int64], `select id from bff.delivery order by id`)
-		if err != nil || len(ids) == 0 {
-			return err
-		}
-		return s.queueJobs(ctx, tx, ids, 2)
-	})
-}
 
 // delivery is a locked row of bff.delivery, with its item.
 type delivery struct {

@@ -38,6 +38,17 @@ func (t itemTable[T]) get(ctx context.Context, tx pgx.Tx, where string, args ...
 	return items[0], nil
 }
 
+// checkRoom returns full if a creator has as many active rows of a kind as they may plan. It takes
+// no lock, because a few more from calls that race do no harm.
+func (t itemTable[T]) checkRoom(ctx context.Context, tx pgx.Tx, full error, where string, args ...any) error {
+	var planned int
+	err := tx.QueryRow(ctx, `select count(*) from `+t.name+` where is_active and `+where, args...).Scan(&planned)
+	if err == nil && planned >= creator.MaxPlanned {
+		return full
+	}
+	return err
+}
+
 // update locks a creator's row, lets change edit it, and saves it.
 func (t itemTable[T]) update(ctx context.Context, db *DB, creatorID, id int64, change func(*T) error) (*T, error) {
 	return transactFor(ctx, db, "update "+t.name, func(tx pgx.Tx) (*T, error) {

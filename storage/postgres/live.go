@@ -23,6 +23,9 @@ var liveTable = itemTable[creator.LiveRoom]{
 // CreateLive implements creator.StudioStore.
 func (s Items) CreateLive(ctx context.Context, l *creator.LiveRoom, idempotencyKey *string) (*creator.LiveRoom, error) {
 	return liveTable.createOnce(ctx, s.db, l.CreatorID, idempotencyKey, func(tx pgx.Tx) (id int64, err error) {
+		if err := liveTable.checkRoom(ctx, tx, creator.ErrTooManyLives, `member_id = $1`, l.CreatorID); err != nil {
+			return 0, err
+		}
 		err = tx.QueryRow(ctx, `
 			insert into live_room (member_id, title, begin_date_time, is_adult, gender_restriction, is_available_join_creator)
 			values ($1, $2, $3, $4, $5, $6) returning id`,
@@ -45,8 +48,10 @@ func (s Items) Lives(ctx context.Context, creatorID int64, below core.Position, 
 
 // ActiveLives implements creator.CatalogStore.
 func (s Items) ActiveLives(ctx context.Context, creatorIDs []int64, from time.Time) (map[int64][]creator.LiveRoom, error) {
-	lives, err := liveTable.list(ctx, s.db.pool,
-		`member_id = any ($1) and is_active and (channel_name is not null or begin_date_time >= $2)`, creatorIDs, from)
+	lives, err := within(ctx, s.db.shares.lives, func() ([]*creator.LiveRoom, error) {
+		return liveTable.list(ctx, s.db.pool,
+			`member_id = any ($1) and is_active and (channel_name is not null or begin_date_time >= $2)`, creatorIDs, from)
+	})
 	byCreator := make(map[int64][]creator.LiveRoom)
 	for _, live := range lives {
 		byCreator[live.CreatorID] = append(byCreator[live.CreatorID], *live)

@@ -122,6 +122,22 @@ func TestASmallCreatorDoesNotWaitBehindALargeOne(t *testing.T) {
 	releaseLater()
 }
 
+func TestAPostDoesNotWaitBehindARankingThatWasQueuedBeforeIt(t *testing.T) {
+	w := startLarge(t)
+	w.addAudience(cho, 8)
+	await, release := w.hold(func(sql string, _ bool) bool { return isFanOut(sql) })
+	w.rank("week", noon, entries([]int64{ara, cho}))
+	await()
+	w.post(cho, "Post")
+	awaitNext, releaseNext := w.hold(func(sql string, _ bool) bool {
+		return isFanOut(sql) && w.Count(`select count(*) from bff.inbox i join bff.news_item n on n.id = item_id where type = 'COMMUNITY_POST'`) == 8
+	})
+	release()
+	awaitNext()
+	same(t, "the ranking's rows once the post is out", w.Count(`select count(*) - 8 from bff.inbox`), 4)
+	releaseNext()
+}
+
 func TestTwoInstancesShareADelivery(t *testing.T) {
 	w := startLarge(t)
 	other := w.peer()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -77,6 +78,29 @@ func TestASectionPastItsDeadlineLeavesTheOthers(t *testing.T) {
 	defer tx.Rollback(t.Context()) //nolint:errcheck // it only holds a lock
 	attempt(t, tx.Exec, `lock table chat_message`)
 	hasty.wantDegraded(whole, "UNAVAILABLE", "recentChats")
+}
+
+func TestALockedTableDoesNotTakeTheOtherSectionsConnections(t *testing.T) {
+	for _, table := range []string{"chat_message", "live_room", "content", "bff.inbox"} {
+		t.Run(table, func(t *testing.T) {
+			w := start(t, func(s *app.Settings) { s.SectionDeadline, s.HTTP.RequestTimeout = time.Minute, time.Minute })
+			w.fill()
+			tx, err := w.SQL.Begin(t.Context())
+			proctest.Must(t, err)
+			var stalled sync.WaitGroup
+			defer stalled.Wait()
+			defer tx.Rollback(t.Context()) //nolint:errcheck // it only holds a lock
+			attempt(t, tx.Exec, `lock table `+table)
+			for range 24 { // more than the pool has connections
+				stalled.Go(func() { w.Get(legacyRoute, w.token(fan)) })
+				time.Sleep(20 * time.Millisecond) // too far apart to share a statement
+			}
+			w.GraphQL(w.token(fan), `{ followingTab { followingCreators { id } } }`, nil).
+				WantData(`{"followingTab": {"followingCreators": [{"id": "1"}]}}`)
+			waiting := w.Count(`select count(*) from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`)
+			same(t, fmt.Sprint("the ", waiting, " connections that wait are at most half the pool"), waiting <= 8, true)
+		})
+	}
 }
 
 func TestWithoutTheMembersOwnRowsNothingIsShownAndNobodyIsToldToLogIn(t *testing.T) {

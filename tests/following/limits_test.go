@@ -108,6 +108,25 @@ func TestAMemberFollowsAtMostFiveThousandCreatorsAlsoWhenRacing(t *testing.T) {
 	w.wantNews(fan, "Post")
 }
 
+func TestACreatorPlansAtMostAThousandLivesAndAThousandReleases(t *testing.T) {
+	w := start(t)
+	w.Exec(`
+		insert into live_room (member_id, begin_date_time) select 1, '2026-07-01Z' from generate_series(1, 999);
+		insert into content (member_id, title, release_date) select 1, 'Next', '2026-07-01Z' from generate_series(1, 999);
+		insert into content (member_id, title, release_date) values (1, 'Long out', '2026-06-01Z')`)
+	const live, release = `liveSchedule(input: {})`, `audioUpload(input: {title: "Later", releaseAt: "2026-07-01T00:00:00Z"})`
+	last := w.do(ara, live)
+	w.do(ara, release)
+	w.storesNothing(func() {
+		w.refused("LIMIT_REACHED input", ara, live)
+		w.refused("LIMIT_REACHED releaseAt", ara, release)
+	})
+	w.do(bom, live)
+	w.do(ara, `audioUpload(input: {title: "Now"})`)
+	w.do(ara, `liveEnd(id: %s)`, last)
+	w.do(ara, live)
+}
+
 func TestARankingTakesAThousandEntriesInOneCall(t *testing.T) {
 	w := start(t)
 	w.Exec(`
