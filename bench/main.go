@@ -20,7 +20,7 @@ import (
 )
 
 type options struct {
-	Scenarios []string `arg:"" optional:"" enum:"throughput,busy,latency,large,follows,delivery,streams,profile,seed,report" default:"throughput,busy,latency,streams,large,follows,delivery" help:"What to run: ${enum}. The last three run only when named."`
+	Scenarios []string `arg:"" optional:"" enum:"throughput,busy,latency,large,follows,delivery,streams,profile,seed,report" help:"What to run: ${enum}. The last three run only when named."`
 
 	Rounds  int    `default:"5" help:"Timed rounds of each measurement."`
 	Seconds int    `default:"5" help:"Length of one timed load. A warm-up is twice as long, and a profile four times."`
@@ -72,6 +72,9 @@ func main() {
 }
 
 func run(ctx context.Context, o options) error {
+	if len(o.Scenarios) == 0 {
+		o.Scenarios = []string{"throughput", "busy", "latency", "streams", "large", "follows", "delivery"}
+	}
 	r, err := newRig(ctx, o)
 	if err != nil {
 		return err

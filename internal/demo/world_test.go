@@ -91,7 +91,8 @@ func moveTo(t *testing.T, s *apptest.Server, now time.Time) {
 	t.Helper()
 	s.Clock.Set(now)
 	proctest.Await(t, "the world to reach "+now.String(), func() bool {
-		return s.Count(`select count(*) from bff.character_rank where snapshot_at > $1`, now.AddDate(0, 0, -1)) > 0
+		// Not any snapshot of that day: the job queue may make one up sooner.
+		return strings.Contains(s.Log.String(), `"trigger":"command","snapshot_at":"`+now.Format(time.DateOnly))
 	})
 }
 
