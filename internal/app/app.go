@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"runtime"
 	"slices"
 	"time"
 
@@ -20,10 +19,6 @@ import (
 	"github.com/homefeed-bff/homefeed/resolvers"
 	"github.com/homefeed-bff/homefeed/storage/postgres"
 )
-
-// A server's live heap is small, so the collector would run a hundred times a second. Memory that is never touched
-// spaces it out at a fixed cost, where a higher GOGC would also multiply a large cache or a crowd of streams.
-const ballast = 40 << 20
 
 // Options is what a server runs on. Every field is required.
 type Options struct {
@@ -74,7 +69,6 @@ func New(ctx context.Context, settings Settings, options Options) (*App, error) 
 
 // Serve answers requests and does the background work until ctx ends and the accepted requests are answered.
 func (a *App) Serve(ctx context.Context, listener net.Listener) error {
-	defer runtime.KeepAlive(make([]byte, ballast))
 	group, ctx := errgroup.WithContext(ctx)
 	for _, run := range a.background {
 		group.Go(func() error { return run(ctx) })

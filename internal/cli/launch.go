@@ -62,6 +62,7 @@ func (l launch) serve(ctx context.Context) error {
 		return err
 	}
 	defer db.Close()
+	defer tuneCollector()()
 	server, err := app.New(ctx, l.settings, app.Options{DB: db.DB, Clock: time.Now, Log: l.log})
 	if err != nil {
 		return err
