@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	maxGathered = 32
+	// More would save more work, but leave the other cores idle while one statement serves everybody.
+	maxGathered = 8
 	// A slow statement holds up the questions behind it for no longer than this.
 	maxGatherWait = 10 * time.Millisecond
 )
