@@ -178,6 +178,16 @@ func TestKnownKeysOutlastAnOutageOfTheKeyServer(t *testing.T) {
 	v.wantMember(t, k.sign(t, nil), 7)
 }
 
+func TestKnownKeysOutlastAKeyServerThatAnswersWithNone(t *testing.T) {
+	k := newKey(t, jwt.SigningMethodES256, "a")
+	server := newKeyServer(t, k)
+	v := newVerifier(t, server.settings(10*time.Millisecond))
+
+	server.publish(t)
+	eventually(t, v.keyServerMissed)
+	v.wantMember(t, k.sign(t, nil), 7)
+}
+
 func TestMadeUpKeyIDsDoNotFloodTheKeyServer(t *testing.T) {
 	k := newKey(t, jwt.SigningMethodES256, "a")
 	server := newKeyServer(t, k)
@@ -198,11 +208,13 @@ func TestMadeUpKeyIDsDoNotFloodTheKeyServer(t *testing.T) {
 	}
 }
 
-func TestStartingWithoutKeysFailsInOneLine(t *testing.T) {
+func TestStartingWithoutKeysFailsInOneLineThatHoldsNoPassword(t *testing.T) {
 	server := newKeyServer(t)
 	server.down.Store(true)
-	_, err := auth.NewVerifier(t.Context(), server.settings(time.Hour), clock, &observer{}, slog.New(slog.DiscardHandler))
-	if err == nil || !strings.Contains(err.Error(), "JWKS_URL") || strings.Contains(err.Error(), "\n") {
+	settings := server.settings(time.Hour)
+	settings.JWKSURL = strings.Replace(settings.JWKSURL, "//", "//user:hunter2@", 1)
+	_, err := auth.NewVerifier(t.Context(), settings, clock, &observer{}, slog.New(slog.DiscardHandler))
+	if err == nil || !strings.Contains(err.Error(), "JWKS_URL") || strings.Contains(err.Error(), "\n") || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("got %v", err)
 	}
 }
