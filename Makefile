@@ -67,7 +67,7 @@ dist: $(PLAYGROUND) ## Build archives for Linux and macOS in dist/ (needs npm)
 	@set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*}; arch=$${platform#*/}; name=homefeed-$$os-$$arch; echo dist/$$name.tar.gz; \
 		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -ldflags='-s -w' -o dist/$$name/homefeed .; \
-		cp -R $(wildcard README.md LICENSE) docs dist/$$name; \
+		cp -R README.md docs deploy dist/$$name; \
 		tar -C dist -czf dist/$$name.tar.gz $$name; rm -r dist/$$name; \
 	done
 	cd dist && shasum -a 256 *.tar.gz > SHA256SUMS

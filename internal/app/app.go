@@ -70,10 +70,14 @@ func New(ctx context.Context, settings Settings, options Options) (*App, error) 
 // Serve answers requests and does the background work until ctx ends and the accepted requests are answered.
 func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	group, ctx := errgroup.WithContext(ctx)
+	serving, stopped := context.WithCancel(context.WithoutCancel(ctx)) // streams must stay current through the shutdown delay
 	for _, run := range a.background {
-		group.Go(func() error { return run(ctx) })
+		group.Go(func() error { return run(serving) })
 	}
-	group.Go(func() error { return a.server.Serve(ctx, listener) })
+	group.Go(func() error {
+		defer stopped()
+		return a.server.Serve(ctx, listener)
+	})
 	return group.Wait()
 }
 

@@ -21,7 +21,7 @@ func (a *App) addEdge(ctx context.Context) error {
 	}
 	endpoint, err := graphqlserver.New(a.settings.GraphQL, graphqlserver.Config{
 		Schema: a.api.Schema(), Scope: a.api.Scope, Verifier: verifier, Limiter: limiter,
-		Clock: a.Clock, Observer: metrics.NewGraphQL(a.registry), Log: a.Log,
+		WorkTimeout: a.settings.HTTP.RequestTimeout, Clock: a.Clock, Observer: metrics.NewGraphQL(a.registry), Log: a.Log,
 	})
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -70,10 +71,8 @@ func (s Settings) Check() error {
 	if public, err := url.Parse(s.PublicURL); s.PublicURL != "" && (err != nil || public.Scheme == "" || public.Host == "") {
 		return errors.New("HOMEFEED_PUBLIC_URL is not a whole URL: write it like https://api.example.com")
 	}
-	if _, err := s.Zone.Load(); err != nil {
-		return err
-	}
-	return s.Auth.Check()
+	_, badZone := s.Zone.Load()
+	return cmp.Or(badZone, s.Auth.Check(), s.HTTP.Check(), s.GraphQL.Check())
 }
 
 // Zone is the time zone setting, which commands that do not serve need too.

@@ -73,10 +73,14 @@ func (l launch) serve(ctx context.Context) error {
 	}
 
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return server.Serve(ctx, listener) })
+	serving, stopped := context.WithCancel(context.WithoutCancel(ctx)) // a shutdown is worth watching
+	group.Go(func() error {
+		defer stopped()
+		return server.Serve(ctx, listener)
+	})
 	if admin != nil {
 		l.log.InfoContext(ctx, "serving metrics and pprof", "addr", admin.Addr().String())
-		group.Go(func() error { return httpserver.ServeAdmin(ctx, admin, server.Metrics()) })
+		group.Go(func() error { return httpserver.ServeAdmin(serving, admin, server.Metrics()) })
 	}
 	group.Go(func() error {
 		select {

@@ -91,7 +91,7 @@ func start(t testing.TB, schema *toySchema, changes ...func(*settings)) *fixture
 	endpoint, err := graphqlserver.New(with.GraphQL, graphqlserver.Config{
 		Schema:   schema,
 		Scope:    func(ctx context.Context) context.Context { return context.WithValue(ctx, scopeKey{}, scopes.Add(1)) },
-		Verifier: verifier, Limiter: limiter, Clock: clock, Observer: metrics.NewGraphQL(f.registry), Log: log,
+		Verifier: verifier, Limiter: limiter, WorkTimeout: time.Minute, Clock: clock, Observer: metrics.NewGraphQL(f.registry), Log: log,
 	})
 	must(t, err)
 	edge, err := httpserver.New(with.Edge, httpserver.Options{

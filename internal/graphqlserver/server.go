@@ -28,6 +28,14 @@ type Settings struct {
 	SocketTimeout time.Duration `name:"socket-timeout" env:"HOMEFEED_SOCKET_TIMEOUT" default:"10s" help:"How long a WebSocket client may take to say hello, to send or take one message, or to answer a ping."`
 }
 
+// Check refuses the values with which no stream could be served.
+func (s Settings) Check() error {
+	if s.KeepAlive <= 0 || s.SocketTimeout <= 0 {
+		return errors.New("HOMEFEED_STREAM_KEEP_ALIVE and HOMEFEED_SOCKET_TIMEOUT must be above 0: raise them, or unset them for the defaults")
+	}
+	return nil
+}
+
 // Config is what the server is built from. Every field is required.
 type Config struct {
 	Schema graphql.ExecutableSchema
@@ -37,9 +45,11 @@ type Config struct {
 	// Verifier and Limiter serve WebSockets, whose tokens and operations the HTTP edge cannot see.
 	Verifier Verifier
 	Limiter  Limiter
-	Clock    core.Clock
-	Observer Observer
-	Log      *slog.Logger
+	// WorkTimeout bounds one event, or one operation on a socket, as the edge bounds a request.
+	WorkTimeout time.Duration
+	Clock       core.Clock
+	Observer    Observer
+	Log         *slog.Logger
 }
 
 // Verifier tells who an Authorization value proves.
@@ -74,30 +84,31 @@ type Server struct {
 	outageLog rate.Sometimes
 
 	// Streams have left the edge's count of requests, so their work is bounded here.
-	events, socketOperations, largeMessages *semaphore.Weighted
+	events, socketOperations, largeMessages, anonymousLargeMessages *semaphore.Weighted
 	// The edge counts requests, whatever they weigh. Only a few heavy ones run at once, which bounds their memory.
 	heavyOperations *semaphore.Weighted
 }
 
 // New returns a server, or an error that names an unusable setting.
 func New(settings Settings, config Config) (*Server, error) {
-	if settings.KeepAlive <= 0 || settings.SocketTimeout <= 0 {
-		return nil, errors.New("HOMEFEED_STREAM_KEEP_ALIVE and HOMEFEED_SOCKET_TIMEOUT must be above 0: raise them, or unset them for the defaults")
+	if err := settings.Check(); err != nil {
+		return nil, err
 	}
 	exec := executor.New(config.Schema)
 	exec.SetErrorPresenter(present)
 	exec.SetRecoverFunc(recovered)
 	return &Server{
-		Config:           config,
-		settings:         settings,
-		executor:         exec,
-		documents:        newDocuments(config.Schema.Schema(), settings.Introspection),
-		persisted:        newPersistedQueries(),
-		outageLog:        rate.Sometimes{Interval: time.Second},
-		events:           semaphore.NewWeighted(int64(2 * runtime.GOMAXPROCS(0))),
-		socketOperations: semaphore.NewWeighted(maxSocketOperationsAtOnce),
-		largeMessages:    semaphore.NewWeighted(maxLargeMessagesAtOnce),
-		heavyOperations:  semaphore.NewWeighted(maxHeavyOperationsAtOnce),
+		Config:                 config,
+		settings:               settings,
+		executor:               exec,
+		documents:              newDocuments(config.Schema.Schema(), settings.Introspection),
+		persisted:              newPersistedQueries(),
+		outageLog:              rate.Sometimes{Interval: time.Second},
+		events:                 semaphore.NewWeighted(int64(2 * runtime.GOMAXPROCS(0))),
+		socketOperations:       semaphore.NewWeighted(maxSocketOperationsAtOnce),
+		anonymousLargeMessages: semaphore.NewWeighted(maxLargeMessagesAtOnce / 8),
+		largeMessages:          semaphore.NewWeighted(maxLargeMessagesAtOnce),
+		heavyOperations:        semaphore.NewWeighted(maxHeavyOperationsAtOnce),
 	}, nil
 }
 

@@ -8,6 +8,8 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/coder/websocket"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
 )
 
 const (
@@ -39,10 +41,14 @@ func (k *socket) read(ctx context.Context) (message, error) {
 	defer releaseBuffer(text)
 	size, err := text.ReadFrom(io.LimitReader(source, smallMessageBytes))
 	if err == nil && size == smallMessageBytes {
-		if err := k.server.largeMessages.Acquire(reading, 1); err != nil {
+		large := k.server.largeMessages
+		if core.CallerFrom(ctx).Kind == core.Anonymous {
+			large = k.server.anonymousLargeMessages
+		}
+		if err := large.Acquire(reading, 1); err != nil {
 			return message{}, err
 		}
-		defer k.server.largeMessages.Release(1)
+		defer large.Release(1)
 		_, err = text.ReadFrom(source)
 	}
 	if err != nil {

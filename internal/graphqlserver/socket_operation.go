@@ -108,7 +108,7 @@ func (o *socketOperation) answer(ctx context.Context, op prepared, leave func())
 		return nil // the socket is closing
 	}
 	defer o.answering.RUnlock()
-	bounded, cancel := context.WithTimeout(ctx, workTimeout)
+	bounded, cancel := context.WithTimeout(ctx, o.server.WorkTimeout)
 	defer cancel()
 	response := o.server.execute(bounded, op)
 	leave()
@@ -126,7 +126,7 @@ func (o *socketOperation) stream(ctx context.Context, op prepared, leave func())
 	// Not a deadline, because the resolver's context outlives the opening.
 	opening, cancel := context.WithCancel(ctx)
 	defer cancel()
-	timeout := time.AfterFunc(workTimeout, cancel)
+	timeout := time.AfterFunc(o.server.WorkTimeout, cancel)
 	sub, errs := o.server.subscribe(opening, op)
 	timeout.Stop()
 	leave()

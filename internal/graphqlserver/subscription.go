@@ -14,9 +14,6 @@ import (
 	"github.com/homefeed-bff/homefeed/graph/plain"
 )
 
-// workTimeout bounds one event, or one operation on a socket, as the edge bounds a request.
-const workTimeout = 10 * time.Second
-
 // Why the server ends a stream that is in good health.
 var (
 	errTokenExpired = core.NewError(core.Unauthenticated, "the token has expired")
@@ -121,7 +118,7 @@ func (sub *subscription) render(ctx context.Context, event reflect.Value) (*grap
 		replayed = true // the first field is the subscription's own, and no other has started
 		return only.Convert(sub.events.Type()).Interface(), nil
 	}
-	bounded, cancel := context.WithTimeout(ctx, workTimeout)
+	bounded, cancel := context.WithTimeout(ctx, s.WorkTimeout)
 	defer cancel()
 	response := s.run(s.Scope(bounded), sub.op, sub.op.definition, replay)
 	return response, context.Cause(ctx)

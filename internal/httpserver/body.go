@@ -7,6 +7,8 @@ import (
 	"io"
 	"net/http"
 	"os"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
 )
 
 // MaxBodyBytes is the largest request body.
@@ -15,8 +17,10 @@ const MaxBodyBytes = 1 << 20
 const (
 	// Any connection may hold a body of this size, which nearly every operation fits.
 	smallBodyBytes = 8 << 10
-	// Only this many may hold a larger one, which bounds their memory.
-	maxLargeBodies = 8
+	// Only this many may hold a larger one, which bounds their memory. Callers without
+	// a token are counted apart, so that a few slow ones cannot keep members from publishing.
+	maxLargeBodies          = 6
+	maxAnonymousLargeBodies = 2
 )
 
 var bodyTooLarge = &refusal{BodyTooLarge, "the request body is over the limit of 1 MiB"}
@@ -34,10 +38,14 @@ func (s *Server) readBody(x *exchange, r *http.Request) ([]byte, *refusal) {
 	source := &io.LimitedReader{R: r.Body, N: smallBodyBytes + 1}
 	_, err := body.ReadFrom(source)
 	if err == nil && body.Len() > smallBodyBytes {
-		if !s.largeBodies.enter(r.Context()) {
-			return nil, &refusal{Overloaded, fmt.Sprintf("the server is at its limit of %d large requests at once; try again shortly", maxLargeBodies)}
+		large := s.largeBodies
+		if x.caller.Kind == core.Anonymous {
+			large = s.anonymousLargeBodies
 		}
-		x.holdsLargeBody.Store(true)
+		if !large.enter(r.Context()) {
+			return nil, &refusal{Overloaded, fmt.Sprintf("the server is at its limit of %d large requests at once; try again shortly", cap(large.slots))}
+		}
+		x.largeBodyGate.Store(large)
 		body.Grow(max(int(r.ContentLength)-body.Len(), 0) + bytes.MinRead)
 		source.N = MaxBodyBytes - smallBodyBytes
 		_, err = body.ReadFrom(source)

@@ -31,8 +31,9 @@ type exchange struct {
 	written int
 	refused Refusal
 
-	hijacked                          bool
-	holdsSlot, holdsLargeBody, stream atomic.Bool
+	hijacked          bool
+	holdsSlot, stream atomic.Bool
+	largeBodyGate     atomic.Pointer[gate] // the one whose slot it holds
 }
 
 type exchangeKey struct{}
@@ -76,8 +77,8 @@ func BeginStream(ctx context.Context) (closing <-chan struct{}) {
 }
 
 func (x *exchange) leaveGates() {
-	if x.holdsLargeBody.Swap(false) {
-		x.server.largeBodies.leave()
+	if large := x.largeBodyGate.Swap(nil); large != nil {
+		large.leave()
 	}
 	if x.holdsSlot.Swap(false) {
 		x.server.requests.leave()

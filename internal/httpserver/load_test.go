@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/internal/auth"
 	"github.com/homefeed-bff/homefeed/internal/httpserver"
 )
 
@@ -104,15 +106,25 @@ func TestSlowSendersHoldNoSlot(t *testing.T) {
 	slow.answer().want(t, 200, "late")
 }
 
-func TestOnlyAFewLargeBodiesAreHeldAtOnce(t *testing.T) {
+func TestOnlyAFewLargeBodiesAreHeldAtOnceAndAnonymousOnesApart(t *testing.T) {
 	f := start(t, func(s *httpserver.Settings, _ *httpserver.Options) { s.MaxQueued, s.RequestTimeout = 0, time.Hour })
-	large := strings.Repeat("x", 8<<10+1)
-	for range 8 {
-		f.dial(fmt.Sprintf("POST /hold HTTP/1.1\r\nHost: test\r\nContent-Length: %d\r\n\r\n%s", len(large), large))
+	signer, err := auth.NewSigner(tokens, time.Now)
+	must(t, err)
+	token, err := signer.Sign(core.Caller{Kind: core.Member, MemberID: 7}, time.Hour)
+	must(t, err)
+	large, held := strings.Repeat("x", 8<<10+1), 0
+	for _, callers := range []struct {
+		authorization string
+		limit         int
+	}{{"", 2}, {"Bearer " + token, 6}} {
+		for range callers.limit {
+			f.dial(fmt.Sprintf("POST /hold HTTP/1.1\r\nHost: test\r\nAuthorization: %s\r\nContent-Length: %d\r\n\r\n%s", callers.authorization, len(large), large))
+		}
+		held += callers.limit
+		f.await(func(l httpserver.Load) bool { return l.InFlight == held })
+		f.send(http.MethodPost, "/echo", strings.NewReader(large), "Authorization", callers.authorization).
+			want(t, 503, fmt.Sprintf("limit of %d large requests", callers.limit))
 	}
-	f.await(func(l httpserver.Load) bool { return l.InFlight == 8 })
-
-	f.send(http.MethodPost, "/echo", strings.NewReader(large)).want(t, 503, "limit of 8 large requests")
 	f.send(http.MethodPost, "/echo", strings.NewReader(large[1:])).want(t, 200, large[1:])
 
 	close(f.release)

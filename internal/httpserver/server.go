@@ -46,10 +46,11 @@ type Server struct {
 	handler   http.Handler
 	unmatched *endpoint
 
-	requests    *gate
-	largeBodies *gate
-	connections atomic.Int64
-	streams     atomic.Int64
+	requests             *gate
+	largeBodies          *gate
+	anonymousLargeBodies *gate
+	connections          atomic.Int64
+	streams              atomic.Int64
 
 	readiness singleflight.Group
 	draining  atomic.Bool
@@ -65,7 +66,7 @@ type endpoint struct {
 
 // New returns a server that is not yet listening.
 func New(settings Settings, options Options) (*Server, error) {
-	if err := settings.check(); err != nil {
+	if err := settings.Check(); err != nil {
 		return nil, err
 	}
 	trusted, err := parseProxies(settings.TrustedProxies)
@@ -78,12 +79,13 @@ func New(settings Settings, options Options) (*Server, error) {
 		return nil, fmt.Errorf("set up compression: %w", err)
 	}
 	s := &Server{
-		settings:    settings,
-		options:     options,
-		proxies:     trusted,
-		requests:    newGate(settings.MaxInFlight, settings.MaxQueued, settings.QueueTimeout),
-		largeBodies: newGate(maxLargeBodies, settings.MaxQueued, settings.QueueTimeout),
-		closing:     make(chan struct{}),
+		settings:             settings,
+		options:              options,
+		proxies:              trusted,
+		requests:             newGate(settings.MaxInFlight, settings.MaxQueued, settings.QueueTimeout),
+		largeBodies:          newGate(maxLargeBodies, settings.MaxQueued, settings.QueueTimeout),
+		anonymousLargeBodies: newGate(maxAnonymousLargeBodies, settings.MaxQueued, settings.QueueTimeout),
+		closing:              make(chan struct{}),
 	}
 	s.unmatched = s.newEndpoint(Route{Pattern: "other"}, slog.LevelInfo)
 

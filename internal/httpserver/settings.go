@@ -1,6 +1,7 @@
 package httpserver
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -30,8 +31,8 @@ type Settings struct {
 	LoopbackOnly bool `kong:"-"`
 }
 
-// check refuses the values with which nothing could be served.
-func (s Settings) check() error {
+// Check refuses the values with which nothing could be served.
+func (s Settings) Check() error {
 	for _, setting := range []struct {
 		name  string
 		value int64
@@ -47,7 +48,9 @@ func (s Settings) check() error {
 			return fmt.Errorf("%s must be above 0: raise it, or unset it for the default", setting.name)
 		}
 	}
-	return nil
+	_, badProxies := parseProxies(s.TrustedProxies)
+	_, badOrigins := withCORS(s.CORSOrigins, nil)
+	return cmp.Or(badProxies, badOrigins)
 }
 
 // entries returns a list setting's values without the spaces and empty entries that hand-written lists have.

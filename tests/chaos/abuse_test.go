@@ -1,0 +1,50 @@
+//go:build chaos
+
+package chaos_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/homefeed-bff/homefeed/internal/pgtest"
+	"github.com/homefeed-bff/homefeed/internal/proctest"
+)
+
+func repeated(count int, pattern string) string {
+	var text strings.Builder
+	for i := range count {
+		fmt.Fprintf(&text, pattern, i, i+1)
+	}
+	return text.String()
+}
+
+// tests/graphql has the whole list of abuses and their refusals. This is what a crowd of them costs the real binary.
+func TestAFloodOfAbusiveQueriesIsAnsweredInBoundedMemory(t *testing.T) {
+	server, token := seeded(t, pgtest.URL(t), nil).Serve(t, "serve"), proctest.Token(t, member)
+	for name, selection := range map[string]string{
+		"thousands of aliases":  `{ ` + repeated(40_000, `a%[1]d: viewer { id } `) + `}`,
+		"fragments that double": `{ ...F0 } ` + repeated(40, `fragment F%d on Query { ...F%d ...F%[2]d } `) + `fragment F40 on Query { __typename }`,
+		"deep nesting":          strings.Repeat(`{a`, 100_000) + strings.Repeat(`}`, 100_000),
+		"a huge literal":        `{ viewer { chats(type: "` + strings.Repeat("x", 1_000_000) + `") { __typename } } }`,
+		"distinct queries":      `{ ` + repeated(1000, `a%[1]d: __typename `) + `}`,
+	} {
+		peak := 0
+		flood := startLoad(t, 32, func(ctx context.Context, client *http.Client, number int) proctest.Answer {
+			return proctest.Send(ctx, client, server.URL+"/graphql", token, fmt.Sprintf("query Q%d %s", number, selection))
+		})
+		for range 5 {
+			flood.await(100, "answers to "+name, func(answer proctest.Answer) bool { return answer.Status == http.StatusOK })
+			peak = max(peak, server.ResidentMiB())
+		}
+		flood.requireAll(requestTimeout+slack, "answered", func(answer proctest.Answer) bool {
+			return answer.Status == http.StatusOK || answer.Status == http.StatusServiceUnavailable
+		})
+		if t.Logf("%s: at most %d MiB resident", name, peak); peak > 256 {
+			t.Errorf("%s: want 256 MiB at most", name)
+		}
+	}
+	server.Data(token, tabQuery)
+}
