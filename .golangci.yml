@@ -87,6 +87,10 @@ linters:
       # Test helpers take t first, and close the bodies of the answers that they return.
       - path: _test\.go
         linters: [bodyclose, noctx, unparam]
+      # These aliases are described in the schema.
+      - path: ^graph/model/
+        linters: [revive]
+        text: comment on exported type
 
 formatters:
   enable: [gofmt, goimports]

@@ -79,16 +79,13 @@ func (l load) runDuring(ctx context.Context, work func(context.Context) error) (
 	arrivals := &schedule{start: time.Now(), rate: l.rate}
 	for _, c := range clients {
 		group.Go(func() error {
-			for {
-				since := arrivals.next(ctx)
-				if ctx.Err() != nil {
-					return nil
-				}
+			for since := arrivals.next(ctx); ctx.Err() == nil; since = arrivals.next(ctx) {
 				if err := c.askForTab(l.route, l.tokens[rand.IntN(len(l.tokens))]); err != nil { //nolint:gosec // not a secret
 					return fmt.Errorf("%s: %w", l.route.name, err)
 				}
 				c.latencies = append(c.latencies, time.Since(since))
 			}
+			return nil
 		})
 	}
 	group.Go(func() error { defer finish(); return work(ctx) })

@@ -96,8 +96,8 @@ func (w *world) serverMessages() iter.Seq[serverMessage] {
 				if c.kind == "VOICE" || c.deleted {
 					continue
 				}
-				for age := time.Duration(threadsPerTopic); age > 0; age-- {
-					m := serverMessage{server: server, channel: channelID(server, int64(n)), at: w.now.Add(-age * time.Hour)}
+				for age := threadsPerTopic * time.Hour; age > 0; age -= time.Hour {
+					m := serverMessage{server: server, channel: channelID(server, int64(n)), at: w.now.Add(-age)}
 					thread := id + 1
 					for range 1 + max(0, d.IntN(2*maxComments+1)-maxComments) {
 						id++
