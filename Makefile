@@ -34,7 +34,7 @@ test-race: ## Run those tests under the race detector (needs a C compiler)
 	go test -race $(or $(PACKAGES),./...)
 
 test-clients: tests/clients/node_modules/.package-lock.json ## Test with real GraphQL and Kafka clients (needs npm and kcat)
-	go test -count=1 -tags clients $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build clients' internal tests)))
+	go test -count=1 -tags clients ./tests/clients ./tests/community
 
 test-browser: $(PLAYGROUND) tests/browser/node_modules/.package-lock.json ## Test both pages in a browser (needs npm and Chromium)
 	go test -count=1 -tags browser ./tests/browser
