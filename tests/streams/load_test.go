@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/homefeed-bff/homefeed/internal/app"
 	"github.com/homefeed-bff/homefeed/internal/apptest"
 	"github.com/homefeed-bff/homefeed/internal/proctest"
 )
@@ -49,7 +50,7 @@ func TestAnIdleStreamCostsTheDatabaseNothing(t *testing.T) {
 
 func TestACrowdIsReadAFewAtATimeWhileQueriesGoOn(t *testing.T) {
 	t.Parallel()
-	s := start(t)
+	s := start(t, func(s *app.Settings) { s.StreamConcurrency = 2 })
 	streams := crowd(t, s)
 	var reading, polls atomic.Int64
 	held := make(chan struct{})
