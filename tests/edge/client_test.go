@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/homefeed-bff/homefeed/internal/proctest"
 )
@@ -21,7 +22,7 @@ const (
 var graphQLGet = "/graphql?query=" + url.QueryEscape(tabQuery)
 
 // These tests look at what is on the wire, so the client neither asks for gzip nor undoes it.
-var client = &http.Client{Transport: &http.Transport{DisableCompression: true, DisableKeepAlives: true}}
+var client = &http.Client{Transport: &http.Transport{DisableCompression: true, DisableKeepAlives: true, ExpectContinueTimeout: time.Minute}}
 
 type answer struct {
 	request *http.Request
