@@ -11,7 +11,8 @@ import (
 // List names the paged list of rooms.
 const List core.List = "chats"
 
-const previewLength = 30
+// PreviewLength is how many characters of a message are shown.
+const PreviewLength = 30
 
 // Type tells whom a room is with.
 type Type string
@@ -48,7 +49,7 @@ type Row struct {
 	TargetName  string
 	TargetImage *string
 	MessageType string
-	Message     string
+	Message     string // its start, of core.PrefixBytes(PreviewLength)
 	MessageAt   time.Time
 }
 
@@ -92,7 +93,7 @@ func preview(messageType, text string) string {
 	case "IMAGE":
 		return "[이미지]"
 	}
-	if head, cut := core.Cut(text, previewLength); cut {
+	if head, cut := core.Cut(text, PreviewLength); cut {
 		return head + "..."
 	}
 	return text

@@ -30,6 +30,10 @@ func Cut(text string, limit int) (head string, cut bool) {
 	return text[:len(text)-len(rest)], rest != ""
 }
 
+// PrefixBytes is how much of a text a store must fetch for Cut(text, limit) to give the answer of the whole text:
+// the longest head, and one more code point.
+func PrefixBytes(limit int) int { return limit*characterBytes + utf8.UTFMax }
+
 // IsBlank reports whether text shows nothing.
 func IsBlank(text string) bool { return !strings.ContainsFunc(text, isVisible) }
 

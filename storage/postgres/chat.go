@@ -37,7 +37,8 @@ select q.place - 1, listed.*
 from unnest((select $1::bigint[]), (select $2::text[]), (select $3::timestamptz[]), (select $4::bigint[]), (select $5::bigint[]), (select $6::bigint[]))
      with ordinality q (member_id, chat_type, at, dm, room_id, size, place)
 cross join lateral (
-    select room.id, case room.dm when 1 then 'DM' else 'AI' end, target.name, target.image, room.message_type, room.message, room.created_at
+    select room.id, case room.dm when 1 then 'DM' else 'AI' end, bff.short_text(target.name), bff.short_text(target.image),
+           bff.short_text(room.message_type), bff.prefix(room.message, $7), room.created_at
     from (
         select r.*, last.*
         from (select distinct chat_room_id from chat_participant
@@ -72,7 +73,8 @@ func (db *DB) readChats(ctx context.Context, requests []chatRequest) ([][]chat.R
 		core.Map(requests, func(q chatRequest) time.Time { return q.below.At }),
 		core.Map(requests, func(q chatRequest) int64 { return q.below.Keys[0] }),
 		core.Map(requests, func(q chatRequest) int64 { return q.below.Keys[1] }),
-		core.Map(requests, func(q chatRequest) int64 { return int64(q.limit) }))
+		core.Map(requests, func(q chatRequest) int64 { return int64(q.limit) }),
+		core.PrefixBytes(chat.PreviewLength))
 	results := core.Map(requests, func(q chatRequest) []chat.Row { return make([]chat.Row, 0, q.limit) })
 	return distribute(rows, results, func(r *chat.Row) []any {
 		return []any{&r.RoomID, (*string)(&r.Type), &r.TargetName, &r.TargetImage, &r.MessageType, &r.Message, &r.MessageAt}

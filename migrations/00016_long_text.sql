@@ -1,0 +1,26 @@
+-- Other systems store text of any length. A read fetches only as much of it as an answer can hold.
+
+-- +goose Up
+-- The first bytes of a longer text, to the end of a code point. PostgreSQL reads only that slice of a long value.
+-- It works on bytes, because in a SQL_ASCII database left() alone can end inside a code point.
+-- +goose StatementBegin
+create function bff.cut_text(stored text, size integer) returns text language plpgsql stable strict parallel safe as $$
+declare
+    bytes bytea := convert_to(left(stored, size + 1), getdatabaseencoding());
+begin
+    while size > 0 and get_byte(bytes, size) & 192 = 128 loop -- a continuation byte of UTF-8
+        size := size - 1;
+    end loop;
+    return convert_from(substr(bytes, 1, size), getdatabaseencoding());
+end $$;
+-- +goose StatementEnd
+
+-- A text, or as much of it as fits in so many bytes. The planner inlines this, so text that fits costs one comparison.
+create function bff.prefix(stored text, size integer) returns text language sql stable parallel safe
+    return case when octet_length(stored) > size then bff.cut_text(stored, size) else stored end;
+
+-- A name, title or image path. The longest title that a mutation accepts fits.
+create function bff.short_text(stored text) returns text language sql stable parallel safe
+    return bff.prefix(stored, 16384);
+
+grant execute on function bff.cut_text, bff.prefix, bff.short_text to public;
