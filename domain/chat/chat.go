@@ -69,29 +69,34 @@ type Service struct {
 // Recent returns the member's latest rooms.
 func (s *Service) Recent(ctx context.Context, memberID int64, limit int) ([]*Room, error) {
 	rows, err := s.Store.Recent(ctx, memberID, nil, core.PageRequest{}.Start(), limit)
-	return core.Map(rows, s.room), err
+	return s.rooms(ctx, rows), err
 }
 
 // Page pages the member's rooms, of one type unless that is nil.
 func (s *Service) Page(ctx context.Context, memberID int64, only *Type, request core.PageRequest) (*core.Page[*Room], error) {
 	rows, err := s.Store.Recent(ctx, memberID, only, request.Start(), request.First+1)
-	return core.NewPage(request, core.Map(rows, s.room), (*Room).Position), err
+	return core.NewPage(request, s.rooms(ctx, rows), (*Room).Position), err
 }
 
-func (s *Service) room(row Row) *Room {
+func (s *Service) rooms(ctx context.Context, rows []Row) []*Room {
+	language := core.LanguageFrom(ctx)
+	return core.Map(rows, func(row Row) *Room { return s.room(row, language) })
+}
+
+func (s *Service) room(row Row, language core.Language) *Room {
 	return &Room{
 		ID: row.RoomID, ChatType: row.Type,
 		TargetName: row.TargetName, TargetImageURL: s.CDN.ProfileURL(row.TargetImage),
-		LastMessage: preview(row.MessageType, row.Message), LastMessageAt: row.MessageAt,
+		LastMessage: preview(row.MessageType, row.Message, language), LastMessageAt: row.MessageAt,
 	}
 }
 
-func preview(messageType, text string) string {
+func preview(messageType, text string, language core.Language) string {
 	switch messageType {
 	case "VOICE":
-		return "[음성 메시지]"
+		return language.VoiceMessage()
 	case "IMAGE":
-		return "[이미지]"
+		return language.Image()
 	}
 	if head, cut := core.Cut(text, PreviewLength); cut {
 		return head + "..."

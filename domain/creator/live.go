@@ -53,9 +53,9 @@ func (l *LiveRoom) Admits(viewer *member.Viewer) bool {
 }
 
 // ShownTitle returns the title, or one made from the creator's nickname when it is blank.
-func (l *LiveRoom) ShownTitle(nickname string) string {
+func (l *LiveRoom) ShownTitle(nickname string, language core.Language) string {
 	if core.IsBlank(l.Title) {
-		return nickname + "님의 라이브"
+		return language.UntitledLive(nickname)
 	}
 	return l.Title
 }

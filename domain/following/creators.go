@@ -47,7 +47,7 @@ type Live struct {
 }
 
 // OnAir picks the lives that are on air, the latest start first.
-func OnAir(lives []creator.By[creator.LiveRoom], limit int) []*Live {
+func OnAir(lives []creator.By[creator.LiveRoom], limit int, language core.Language) []*Live {
 	top := core.NewTop(limit, func(a, b creator.By[creator.LiveRoom]) int {
 		return cmp.Or(b.Item.BeginAt.Compare(a.Item.BeginAt), cmp.Compare(b.Item.ID, a.Item.ID))
 	})
@@ -58,6 +58,6 @@ func OnAir(lives []creator.By[creator.LiveRoom], limit int) []*Live {
 	}
 	return core.Map(top.Items(), func(live creator.By[creator.LiveRoom]) *Live {
 		room := live.Item
-		return &Live{ID: room.ID, Creator: live.Creator, Title: room.ShownTitle(live.Creator.Nickname), StartedAt: room.BeginAt}
+		return &Live{ID: room.ID, Creator: live.Creator, Title: room.ShownTitle(live.Creator.Nickname, language), StartedAt: room.BeginAt}
 	})
 }

@@ -50,7 +50,9 @@ func RestOfMonth(now *core.Moment, zone *time.Location) Window {
 func (w Window) contains(t time.Time) bool { return !t.Before(w.From) && t.Before(w.To) }
 
 // Schedules picks the first lives and releases in a window: by time, then a live before audio, then id.
-func Schedules(lives []creator.By[creator.LiveRoom], releases []creator.By[creator.Release], window Window, limit int) []*Schedule {
+func Schedules(
+	lives []creator.By[creator.LiveRoom], releases []creator.By[creator.Release], window Window, limit int, language core.Language,
+) []*Schedule {
 	top := core.NewTop(limit, func(a, b Schedule) int {
 		if byTime := a.ScheduledAt.Compare(b.ScheduledAt); byTime != 0 {
 			return byTime
@@ -60,7 +62,7 @@ func Schedules(lives []creator.By[creator.LiveRoom], releases []creator.By[creat
 	for _, live := range lives {
 		if room := live.Item; window.contains(room.BeginAt) || window.StillOnAir && room.IsOnAir() && room.BeginAt.Before(window.From) {
 			top.Offer(Schedule{
-				Creator: live.Creator, Title: room.ShownTitle(live.Creator.Nickname), Type: LiveActivity,
+				Creator: live.Creator, Title: room.ShownTitle(live.Creator.Nickname, language), Type: LiveActivity,
 				TargetID: room.ID, ScheduledAt: room.BeginAt, IsOnAir: room.IsOnAir(),
 			})
 		}

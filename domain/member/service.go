@@ -53,7 +53,7 @@ func (s *Service) Viewer(ctx context.Context, caller core.Caller, now *core.Mome
 		return nil, core.Outage(err)
 	}
 	if viewer != nil {
-		viewer.Now = now
+		viewer.Now, viewer.Language = now, core.LanguageFrom(ctx)
 	}
 	return viewer, nil
 }

@@ -25,11 +25,12 @@ type Mute struct {
 // A nil *Viewer is an anonymous caller; the methods that say so accept one.
 type Viewer struct {
 	Account
-	Now     *core.Moment
-	Follows []Follow       // by creator id
-	Blocked []int64        // members with a block in either direction, by id
-	Mutes   map[int64]Mute // by creator id, expired ones included
-	Marker  *core.Position // how far they have read the news
+	Now      *core.Moment
+	Language core.Language  // of the response
+	Follows  []Follow       // by creator id
+	Blocked  []int64        // members with a block in either direction, by id
+	Mutes    map[int64]Mute // by creator id, expired ones included
+	Marker   *core.Position // how far they have read the news
 }
 
 // CanViewAdult applies the adult rule. An anonymous caller may not.

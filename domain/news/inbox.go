@@ -184,7 +184,7 @@ func (in *Inbox) visibleNews(ctx context.Context, visible *creator.VisibleCreato
 	all, shown := make([]News, len(items)), make([]*News, 0, len(items))
 	for i, item := range items {
 		if item.verdict(viewer) == Shown {
-			all[i] = newNews(*candidates[i].row, item, &candidates[i].creator.Creator, viewer.Marker)
+			all[i] = newNews(*candidates[i].row, item, &candidates[i].creator.Creator, viewer)
 			shown = append(shown, &all[i])
 		}
 	}

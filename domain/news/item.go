@@ -49,13 +49,13 @@ type Source struct {
 type Item struct {
 	ID                string // the source key
 	Type              Type
-	Body              string
 	ThumbnailImageURL *string
 	TargetID          int64
 	OccurredAt        time.Time
 	VisibleFrom       time.Time
 	Rank              *int
 
+	body      string     // empty for a ranking: see bodyIn
 	title     *string    // nil: the creator's nickname
 	expiresAt *time.Time // nil: it shows until its inbox row is pruned
 	isAdult   bool
@@ -69,13 +69,21 @@ func newItem(source Source, cdn core.CDN) *Item {
 	}
 	switch source.Type {
 	case CommunityPost:
-		item.Body = excerpt(source.Text)
+		item.body = excerpt(source.Text)
 	case AudioContent:
-		item.title, item.Body = new(source.Title), excerpt(source.Text)
+		item.title, item.body = new(source.Title), excerpt(source.Text)
 	case CreatorRanking:
-		item.Body, item.expiresAt = strconv.Itoa(*source.Rank)+"위", new(rankingExpiry(source.VisibleFrom))
+		item.expiresAt = new(rankingExpiry(source.VisibleFrom))
 	}
 	return item
+}
+
+// bodyIn returns the item's text, or the label of its rank.
+func (i *Item) bodyIn(language core.Language) string {
+	if i.Type == CreatorRanking {
+		return language.Rank(*i.Rank)
+	}
+	return i.body
 }
 
 func excerpt(text string) string {
@@ -103,7 +111,7 @@ func (i *Item) size() int {
 	if i == nil {
 		return 0
 	}
-	size := int(unsafe.Sizeof(*i)) + len(i.ID) + len(i.Body)
+	size := int(unsafe.Sizeof(*i)) + len(i.ID) + len(i.body)
 	for _, text := range []*string{i.title, i.ThumbnailImageURL} {
 		if text != nil {
 			size += len(*text)
@@ -117,6 +125,7 @@ type News struct {
 	*Item
 	Creator  *member.Creator
 	Title    string
+	Body     string
 	IsUnread bool
 
 	position core.Position
@@ -135,13 +144,13 @@ type Row struct {
 // isUnder reports whether the row was delivered under a creator's current follow. No other row counts.
 func (r *Row) isUnder(followed *creator.Followed) bool { return r.FollowNo == followed.Follow.No }
 
-func newNews(row Row, item *Item, creator *member.Creator, marker *core.Position) News {
-	news := News{Item: item, Creator: creator, Title: *cmp.Or(item.title, &creator.Nickname)}
+func newNews(row Row, item *Item, creator *member.Creator, viewer *member.Viewer) News {
+	news := News{Item: item, Creator: creator, Title: *cmp.Or(item.title, &creator.Nickname), Body: item.bodyIn(viewer.Language)}
 	// Within a ranking the better rank comes first, then the lower creator id: negated, all keys descend.
 	news.position = core.Position{At: row.VisibleFrom, Keys: [3]int64{row.Publication, 0, -creator.ID}}
 	if item.Rank != nil {
 		news.position.Keys[1] = -int64(*item.Rank)
 	}
-	news.IsUnread = marker == nil || news.position.Compare(*marker) > 0 || row.IsLate
+	news.IsUnread = viewer.Marker == nil || news.position.Compare(*viewer.Marker) > 0 || row.IsLate
 	return news
 }

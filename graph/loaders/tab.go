@@ -65,7 +65,7 @@ func (t *tab) FollowingCreators(context.Context) ([]*member.Creator, error) {
 func (t *tab) OnAirLives(context.Context) ([]*following.Live, error) {
 	return loadSection(t, following.SectionOnAir, &t.onAir, func(_ context.Context, limit int) ([]*following.Live, error) {
 		lives, err := t.visibleLives()
-		return following.OnAir(lives, limit), err
+		return following.OnAir(lives, limit, t.viewer.Language), err
 	})
 }
 
@@ -87,7 +87,7 @@ func (t *tab) MonthlySchedules(context.Context) ([]*following.Schedule, error) {
 		}
 		lives, err := t.visibleLives()
 		window := following.RestOfMonth(t.viewer.Now, t.loaders.services.Zone)
-		return following.Schedules(lives, releases, window, limit), err
+		return following.Schedules(lives, releases, window, limit, t.viewer.Language), err
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/internal/api/httpserver"
+	"github.com/homefeed-bff/homefeed/internal/api/languages"
 	"github.com/homefeed-bff/homefeed/internal/telemetry/metrics"
 	"github.com/homefeed-bff/homefeed/internal/worker/jobs"
 	"github.com/homefeed-bff/homefeed/resolvers"
@@ -30,13 +31,14 @@ type Options struct {
 // App is one instance of the server.
 type App struct {
 	Options
-	settings Settings
-	zone     *time.Location
-	cdn      core.CDN
-	registry *prometheus.Registry
-	jobs     *jobs.Runner
-	api      *resolvers.Resolver
-	server   *httpserver.Server
+	settings  Settings
+	zone      *time.Location
+	languages *languages.Served
+	cdn       core.CDN
+	registry  *prometheus.Registry
+	jobs      *jobs.Runner
+	api       *resolvers.Resolver
+	server    *httpserver.Server
 
 	routes     []httpserver.Route
 	background []func(context.Context) error // each runs until the context ends
@@ -50,8 +52,12 @@ func New(ctx context.Context, settings Settings, options Options) (*App, error) 
 	if err != nil {
 		return nil, err
 	}
+	served, err := settings.Languages.Load()
+	if err != nil {
+		return nil, err
+	}
 	a := &App{
-		Options: options, settings: settings, zone: zone, cdn: core.CDN(settings.CDNURL),
+		Options: options, settings: settings, zone: zone, languages: served, cdn: core.CDN(settings.CDNURL),
 		registry: metrics.NewRegistry(), jobs: jobs.NewRunner(options.DB, options.Log),
 	}
 	a.background = append(a.background, a.jobs.Run)

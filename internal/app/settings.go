@@ -12,6 +12,7 @@ import (
 	"github.com/homefeed-bff/homefeed/internal/api/auth"
 	"github.com/homefeed-bff/homefeed/internal/api/graphqlserver"
 	"github.com/homefeed-bff/homefeed/internal/api/httpserver"
+	"github.com/homefeed-bff/homefeed/internal/api/languages"
 	"github.com/homefeed-bff/homefeed/internal/api/ratelimit"
 	"github.com/homefeed-bff/homefeed/internal/api/web"
 	"github.com/homefeed-bff/homefeed/internal/worker/kafka"
@@ -26,6 +27,7 @@ type Settings struct {
 	GraphQL   graphqlserver.Settings `embed:""`
 	Pages     web.Settings           `embed:""`
 	Zone      Zone                   `embed:""`
+	Languages languages.Settings     `embed:""`
 
 	Mirror    bool   `name:"mirror" env:"HOMEFEED_MIRROR" help:"Another backend owns the source tables, so mutations that would write them are FORBIDDEN."`
 	CDNURL    string `name:"cdn-url" env:"HOMEFEED_CDN_URL" help:"The base URL of image paths. Without it they are served as /{path}."`
@@ -59,6 +61,7 @@ func (s Settings) Check() error {
 		return err
 	}
 	_, badZone := s.Zone.Load()
+	_, badLanguages := s.Languages.Load()
 	return cmp.Or(
 		positive("HOMEFEED_MAX_CONNECTIONS", s.HTTP.MaxConnections),
 		positive("HOMEFEED_MAX_IN_FLIGHT", s.HTTP.MaxInFlight),
@@ -73,7 +76,7 @@ func (s Settings) Check() error {
 		positive("HOMEFEED_DELIVERY_WORKERS", s.DeliveryWorkers),
 		positive("HOMEFEED_STREAMS_PER_MEMBER", s.StreamsPerMember),
 		positive("HOMEFEED_STREAM_CONCURRENCY", s.StreamConcurrency),
-		badZone, s.Publishing.Check(), s.Auth.Check(), s.HTTP.Check(),
+		badZone, badLanguages, s.Publishing.Check(), s.Auth.Check(), s.HTTP.Check(),
 	)
 }
 
