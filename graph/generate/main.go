@@ -4,16 +4,17 @@ package main
 import (
 	_ "embed"
 	"fmt"
+	"go/types"
 	"io"
 	"log"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/99designs/gqlgen/api"
 	"github.com/99designs/gqlgen/codegen"
 	"github.com/99designs/gqlgen/codegen/config"
 	"github.com/99designs/gqlgen/codegen/templates"
-	"github.com/vektah/gqlparser/v2/ast"
 )
 
 //go:embed plain.gotpl
@@ -38,48 +39,76 @@ func (plainPlugin) Name() string { return "plain" }
 func (plainPlugin) GenerateCode(data *codegen.Data) error {
 	return templates.Render(templates.Options{
 		PackageName: "plain", Filename: "graph/plain/plain.gen.go", Template: plainTemplate,
-		Data: listedPlainObjects(data), GeneratedHeader: true, Packages: data.Config.Packages,
+		Data: plainObjects(data), GeneratedHeader: true, Packages: data.Config.Packages,
 	})
 }
 
-// listedPlainObjects returns the plain objects that some field lists, and those within them.
-func listedPlainObjects(data *codegen.Data) codegen.Objects {
-	wanted := map[string]bool{}
-	var want func(*codegen.Object)
-	want = func(object *codegen.Object) {
-		wanted[object.Name] = true
-		for _, field := range object.Fields {
-			if inner := data.Objects.ByName(field.Type.Name()); inner != nil {
-				want(inner)
-			}
+type plainObject struct {
+	*codegen.Object
+	PlainFields []plainField
+}
+
+type plainField struct {
+	*codegen.Field
+	Scalar string // the X of its marshaler MarshalX; empty for an object or a list of them
+}
+
+// scalars lists the marshalers that graph/plain/scalar.go stands in for.
+var scalars = []string{"Boolean", "Int", "Int64", "ID", "NumericID", "DateTime", "String"}
+
+// plainObjects returns the objects that package plain can write, each with its plain fields.
+func plainObjects(data *codegen.Data) (objects []plainObject) {
+	canWrite := func(object *codegen.Object) bool {
+		// A mutation's payload is one small object, and not worth the code.
+		if object == nil || object.Root || object.IsReserved() || len(object.Directives) > 0 || strings.HasSuffix(object.Name, "Payload") {
+			return false
 		}
+		_, isStruct := object.Type.Underlying().(*types.Struct)
+		// Values are told apart by their Go type, so it must stand for one object only.
+		return isStruct && !slices.ContainsFunc(data.Objects, func(other *codegen.Object) bool {
+			return other != object && types.Identical(other.Type, object.Type)
+		})
 	}
 	for _, object := range data.Objects {
+		if !canWrite(object) {
+			continue
+		}
+		plain := plainObject{Object: object}
 		for _, field := range object.Fields {
-			item := data.Objects.ByName(field.Type.Name())
-			if list := field.TypeReference; item != nil && list.IsSlice() && list.Elem().IsPtr() && isPlain(data, item, nil) {
-				want(item)
+			if !onlyCopies(field) {
+				continue
+			}
+			if scalar := scalarOf(field.TypeReference); scalar != "" {
+				plain.PlainFields = append(plain.PlainFields, plainField{field, scalar})
+			} else if canWrite(data.Objects.ByName(field.Type.Name())) && holdsPointers(field.TypeReference) {
+				plain.PlainFields = append(plain.PlainFields, plainField{Field: field})
 			}
 		}
+		objects = append(objects, plain)
 	}
-	return slices.DeleteFunc(slices.Clone(data.Objects), func(o *codegen.Object) bool { return !wanted[o.Name] })
+	return objects
 }
 
-func isPlain(data *codegen.Data, object *codegen.Object, within []*codegen.Object) bool {
-	if object.IsReserved() || len(object.Directives) > 0 || slices.Contains(within, object) {
-		return false
+func onlyCopies(field *codegen.Field) bool {
+	mayFail := field.IsMethod() && (field.MethodHasContext || !field.NoErr)
+	return !field.IsResolver && len(field.Args) == 0 && !field.HasDirectives() && !mayFail
+}
+
+// scalarOf returns the name of a value's marshaler, if it is one of scalars and nil means null.
+func scalarOf(value *config.TypeReference) string {
+	if value.Marshaler == nil || value.IsSlice() || value.IsContext || value.HasEnumValues() || value.IsPtr() == value.GQL.NonNull {
+		return ""
 	}
-	return !slices.ContainsFunc(object.Fields, func(field *codegen.Field) bool {
-		value := field.TypeReference
-		switch {
-		case field.IsResolver, len(field.Args) > 0, field.HasDirectives(), value.IsSlice():
-			return true
-		case field.IsMethod() && (field.MethodHasContext || !field.NoErr):
-			return true
-		case value.Definition.Kind == ast.Object:
-			return !value.IsPtr() || !value.GQL.NonNull || !isPlain(data, data.Objects.ByName(value.Definition.Name), append(within, object))
-		default:
-			return value.Marshaler == nil || value.IsContext || value.HasEnumValues() || value.IsPtr() == value.GQL.NonNull
-		}
-	})
+	if name := strings.TrimPrefix(value.Marshaler.Name(), "Marshal"); slices.Contains(scalars, name) {
+		return name
+	}
+	return ""
+}
+
+// holdsPointers reports whether a value is a pointer, or a list of pointers that are never null.
+func holdsPointers(value *config.TypeReference) bool {
+	if value.IsSlice() {
+		return value.Elem().IsPtr() && value.Elem().GQL.NonNull
+	}
+	return value.IsPtr()
 }

@@ -3,7 +3,6 @@
 package model
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -16,19 +15,14 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/core"
 )
 
-// MarshalNumericID writes a numeric id as a JSON string.
+// MarshalNumericID writes a numeric id.
 func MarshalNumericID(id int64) graphql.Marshaler {
-	return graphql.WriterFunc(func(w io.Writer) {
-		_, _ = w.Write(append(strconv.AppendInt(append(spare(w), '"'), id, 10), '"'))
-	})
+	return graphql.WriterFunc(func(w io.Writer) { _, _ = w.Write(AppendNumericID(nil, id)) })
 }
 
-// spare returns the unused room of gqlgen's buffer, so that a value is formatted in place.
-func spare(w io.Writer) []byte {
-	if buffer, ok := w.(*bytes.Buffer); ok {
-		return buffer.AvailableBuffer()
-	}
-	return nil
+// AppendNumericID appends a numeric id as a JSON string.
+func AppendNumericID(out []byte, id int64) []byte {
+	return append(strconv.AppendInt(append(out, '"'), id, 10), '"')
 }
 
 // UnmarshalNumericID reads an id given as a string or a number. One that is not a whole number names nothing.
@@ -52,11 +46,14 @@ func UnmarshalInt(value any) (int, error) {
 	return int(n), nil
 }
 
-// MarshalDateTime writes a time in UTC and whole seconds.
+// MarshalDateTime writes a time.
 func MarshalDateTime(t time.Time) graphql.Marshaler {
-	return graphql.WriterFunc(func(w io.Writer) {
-		_, _ = w.Write(append(t.UTC().AppendFormat(append(spare(w), '"'), time.RFC3339), '"'))
-	})
+	return graphql.WriterFunc(func(w io.Writer) { _, _ = w.Write(AppendDateTime(nil, t)) })
+}
+
+// AppendDateTime appends a time as a JSON string, in UTC and whole seconds.
+func AppendDateTime(out []byte, t time.Time) []byte {
+	return append(t.UTC().AppendFormat(append(out, '"'), time.RFC3339), '"')
 }
 
 // UnmarshalDateTime reads a time that has an offset, to the microsecond.

@@ -4,43 +4,179 @@ package plain
 
 import (
 	"context"
-	"io"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/homefeed-bff/homefeed/domain/chat"
+	"github.com/homefeed-bff/homefeed/domain/community"
+	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/creator"
 	"github.com/homefeed-bff/homefeed/domain/following"
 	"github.com/homefeed-bff/homefeed/domain/member"
 	"github.com/homefeed-bff/homefeed/domain/news"
 	"github.com/homefeed-bff/homefeed/domain/recommendation"
+	"github.com/homefeed-bff/homefeed/graph/loaders"
 	"github.com/homefeed-bff/homefeed/graph/model"
 	"github.com/vektah/gqlparser/v2/ast"
 )
 
-func marshalerOf(ctx context.Context, value any) graphql.Marshaler {
+func (p *Plan) marshalerOf(ctx context.Context, value any) graphql.Marshaler {
 	switch value := value.(type) {
+	case *recommendation.Character:
+		return one(ctx, p, value, selectAICharacter)
 	case []*recommendation.Character:
-		return list(ctx, value, selectAICharacter)
+		return list(ctx, p, value, selectAICharacter)
+	case *member.Account:
+		return one(ctx, p, value, selectAccount)
+	case []*member.Account:
+		return list(ctx, p, value, selectAccount)
+	case *creator.Audio:
+		return one(ctx, p, value, selectAudio)
 	case []*creator.Audio:
-		return list(ctx, value, selectAudio)
+		return list(ctx, p, value, selectAudio)
+	case *core.Page[*creator.Audio]:
+		return one(ctx, p, value, selectAudioConnection)
+	case []*core.Page[*creator.Audio]:
+		return list(ctx, p, value, selectAudioConnection)
+	case *core.Edge[*creator.Audio]:
+		return one(ctx, p, value, selectAudioEdge)
+	case []*core.Edge[*creator.Audio]:
+		return list(ctx, p, value, selectAudioEdge)
+	case *loaders.Channel:
+		return one(ctx, p, value, selectChannel)
+	case []*loaders.Channel:
+		return list(ctx, p, value, selectChannel)
+	case *chat.Room:
+		return one(ctx, p, value, selectChatRoom)
 	case []*chat.Room:
-		return list(ctx, value, selectChatRoom)
+		return list(ctx, p, value, selectChatRoom)
+	case *core.Page[*chat.Room]:
+		return one(ctx, p, value, selectChatRoomConnection)
+	case []*core.Page[*chat.Room]:
+		return list(ctx, p, value, selectChatRoomConnection)
+	case *core.Edge[*chat.Room]:
+		return one(ctx, p, value, selectChatRoomEdge)
+	case []*core.Edge[*chat.Room]:
+		return list(ctx, p, value, selectChatRoomEdge)
+	case *member.Creator:
+		return one(ctx, p, value, selectCreator)
 	case []*member.Creator:
-		return list(ctx, value, selectCreator)
+		return list(ctx, p, value, selectCreator)
+	case *core.Page[*member.Creator]:
+		return one(ctx, p, value, selectCreatorConnection)
+	case []*core.Page[*member.Creator]:
+		return list(ctx, p, value, selectCreatorConnection)
+	case *core.Edge[*member.Creator]:
+		return one(ctx, p, value, selectCreatorEdge)
+	case []*core.Edge[*member.Creator]:
+		return list(ctx, p, value, selectCreatorEdge)
+	case *community.Emoji:
+		return one(ctx, p, value, selectEmoji)
+	case []*community.Emoji:
+		return list(ctx, p, value, selectEmoji)
+	case *community.File:
+		return one(ctx, p, value, selectFile)
+	case []*community.File:
+		return list(ctx, p, value, selectFile)
+	case *following.Change:
+		return one(ctx, p, value, selectFollowingTabChange)
+	case []*following.Change:
+		return list(ctx, p, value, selectFollowingTabChange)
+	case *loaders.Recommendations:
+		return one(ctx, p, value, selectHomeRecommendations)
+	case []*loaders.Recommendations:
+		return list(ctx, p, value, selectHomeRecommendations)
+	case *following.Live:
+		return one(ctx, p, value, selectLive)
 	case []*following.Live:
-		return list(ctx, value, selectLive)
+		return list(ctx, p, value, selectLive)
+	case *creator.LiveRoom:
+		return one(ctx, p, value, selectLiveRoom)
 	case []*creator.LiveRoom:
-		return list(ctx, value, selectLiveRoom)
+		return list(ctx, p, value, selectLiveRoom)
+	case *core.Page[*creator.LiveRoom]:
+		return one(ctx, p, value, selectLiveRoomConnection)
+	case []*core.Page[*creator.LiveRoom]:
+		return list(ctx, p, value, selectLiveRoomConnection)
+	case *core.Edge[*creator.LiveRoom]:
+		return one(ctx, p, value, selectLiveRoomEdge)
+	case []*core.Edge[*creator.LiveRoom]:
+		return list(ctx, p, value, selectLiveRoomEdge)
+	case *member.Profile:
+		return one(ctx, p, value, selectMember)
 	case []*member.Profile:
-		return list(ctx, value, selectMember)
+		return list(ctx, p, value, selectMember)
+	case *core.Page[*member.Profile]:
+		return one(ctx, p, value, selectMemberConnection)
+	case []*core.Page[*member.Profile]:
+		return list(ctx, p, value, selectMemberConnection)
+	case *core.Edge[*member.Profile]:
+		return one(ctx, p, value, selectMemberEdge)
+	case []*core.Edge[*member.Profile]:
+		return list(ctx, p, value, selectMemberEdge)
+	case *loaders.Message:
+		return one(ctx, p, value, selectMessage)
+	case []*loaders.Message:
+		return list(ctx, p, value, selectMessage)
+	case *core.Page[*loaders.Message]:
+		return one(ctx, p, value, selectMessageConnection)
+	case []*core.Page[*loaders.Message]:
+		return list(ctx, p, value, selectMessageConnection)
+	case *core.Edge[*loaders.Message]:
+		return one(ctx, p, value, selectMessageEdge)
+	case []*core.Edge[*loaders.Message]:
+		return list(ctx, p, value, selectMessageEdge)
+	case *news.News:
+		return one(ctx, p, value, selectNews)
 	case []*news.News:
-		return list(ctx, value, selectNews)
+		return list(ctx, p, value, selectNews)
+	case *core.Page[*news.News]:
+		return one(ctx, p, value, selectNewsConnection)
+	case []*core.Page[*news.News]:
+		return list(ctx, p, value, selectNewsConnection)
+	case *core.Edge[*news.News]:
+		return one(ctx, p, value, selectNewsEdge)
+	case []*core.Edge[*news.News]:
+		return list(ctx, p, value, selectNewsEdge)
+	case *core.PageInfo:
+		return one(ctx, p, value, selectPageInfo)
+	case []*core.PageInfo:
+		return list(ctx, p, value, selectPageInfo)
+	case *creator.Post:
+		return one(ctx, p, value, selectPost)
 	case []*creator.Post:
-		return list(ctx, value, selectPost)
+		return list(ctx, p, value, selectPost)
+	case *core.Page[*creator.Post]:
+		return one(ctx, p, value, selectPostConnection)
+	case []*core.Page[*creator.Post]:
+		return list(ctx, p, value, selectPostConnection)
+	case *core.Edge[*creator.Post]:
+		return one(ctx, p, value, selectPostEdge)
+	case []*core.Edge[*creator.Post]:
+		return list(ctx, p, value, selectPostEdge)
+	case *following.Schedule:
+		return one(ctx, p, value, selectSchedule)
 	case []*following.Schedule:
-		return list(ctx, value, selectSchedule)
+		return list(ctx, p, value, selectSchedule)
+	case *loaders.Server:
+		return one(ctx, p, value, selectServer)
+	case []*loaders.Server:
+		return list(ctx, p, value, selectServer)
+	case *core.Page[*loaders.Server]:
+		return one(ctx, p, value, selectServerConnection)
+	case []*core.Page[*loaders.Server]:
+		return list(ctx, p, value, selectServerConnection)
+	case *core.Edge[*loaders.Server]:
+		return one(ctx, p, value, selectServerEdge)
+	case []*core.Edge[*loaders.Server]:
+		return list(ctx, p, value, selectServerEdge)
+	case *model.UserError:
+		return one(ctx, p, value, selectUserError)
 	case []*model.UserError:
-		return list(ctx, value, selectUserError)
+		return list(ctx, p, value, selectUserError)
+	case *member.Viewer:
+		return one(ctx, p, value, selectViewer)
+	case []*member.Viewer:
+		return list(ctx, p, value, selectViewer)
 	}
 	return nil
 }
@@ -50,40 +186,93 @@ func selectAICharacter(op *graphql.OperationContext, selections ast.SelectionSet
 	return object(op, selections, []string{"AICharacter"}, func(field graphql.CollectedField) writer[T] {
 		switch field.Name {
 		case "__typename":
-			return func(w io.Writer, _ *T) { graphql.MarshalString("AICharacter").MarshalGQL(w) }
+			return func(out []byte, _ *T) []byte { return append(out, `"AICharacter"`...) }
 		case "id":
-			return func(w io.Writer, v *T) {
-				model.MarshalNumericID(v.ID).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendNumericID(out, v.ID)
 			}
 		case "creator":
 			write := selectCreator(op, field.Selections)
-			return func(w io.Writer, v *T) { write(w, v.Creator) }
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return write(out, v.Creator)
+			}
 		case "name":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalString(v.Name).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Name)
 			}
 		case "description":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalString(v.Description).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Description)
 			}
 		case "profileImageUrl":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalString(v.ProfileImageURL).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.ProfileImageURL)
 			}
 		case "originalWorkTitle":
-			return func(w io.Writer, v *T) {
+			return func(out []byte, v *T) []byte {
 				if v.OriginalWorkTitle == nil {
-					graphql.Null.MarshalGQL(w)
-					return
+					return append(out, "null"...)
 				}
-				graphql.MarshalString(*v.OriginalWorkTitle).MarshalGQL(w)
+				return appendString(out, *v.OriginalWorkTitle)
 			}
 		case "totalChatCount":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalInt64(v.TotalChatCount).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendInt64(out, v.TotalChatCount)
 			}
 		}
-		panic("AICharacter." + field.Name + " is missing here: run make generate")
+		return nil
+	})
+}
+
+func selectAccount(op *graphql.OperationContext, selections ast.SelectionSet) writer[member.Account] {
+	type T = member.Account
+	return object(op, selections, []string{"Account"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"Account"`...) }
+		case "id":
+			return func(out []byte, v *T) []byte {
+				return appendNumericID(out, v.ID)
+			}
+		case "nickname":
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Nickname)
+			}
+		case "profileImagePath":
+			return func(out []byte, v *T) []byte {
+				if v.ProfileImagePath == nil {
+					return append(out, "null"...)
+				}
+				return appendString(out, *v.ProfileImagePath)
+			}
+		case "role":
+			return func(out []byte, v *T) []byte {
+				return appendString(out, string(v.Role))
+			}
+		case "gender":
+			return func(out []byte, v *T) []byte {
+				return appendString(out, string(v.Gender))
+			}
+		case "countryCode":
+			return func(out []byte, v *T) []byte {
+				if v.CountryCode == nil {
+					return append(out, "null"...)
+				}
+				return appendString(out, *v.CountryCode)
+			}
+		case "isIdentityVerified":
+			return func(out []byte, v *T) []byte {
+				return appendBoolean(out, v.IsIdentityVerified)
+			}
+		case "isActive":
+			return func(out []byte, v *T) []byte {
+				return appendBoolean(out, v.IsActive)
+			}
+		}
+		return nil
 	})
 }
 
@@ -92,45 +281,108 @@ func selectAudio(op *graphql.OperationContext, selections ast.SelectionSet) writ
 	return object(op, selections, []string{"Audio"}, func(field graphql.CollectedField) writer[T] {
 		switch field.Name {
 		case "__typename":
-			return func(w io.Writer, _ *T) { graphql.MarshalString("Audio").MarshalGQL(w) }
+			return func(out []byte, _ *T) []byte { return append(out, `"Audio"`...) }
 		case "id":
-			return func(w io.Writer, v *T) {
-				model.MarshalNumericID(v.ID).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendNumericID(out, v.ID)
 			}
 		case "title":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalString(v.Title).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Title)
 			}
 		case "detail":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalString(v.Detail).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Detail)
 			}
 		case "coverImagePath":
-			return func(w io.Writer, v *T) {
+			return func(out []byte, v *T) []byte {
 				if v.CoverImagePath == nil {
-					graphql.Null.MarshalGQL(w)
-					return
+					return append(out, "null"...)
 				}
-				graphql.MarshalString(*v.CoverImagePath).MarshalGQL(w)
+				return appendString(out, *v.CoverImagePath)
 			}
 		case "releaseAt":
-			return func(w io.Writer, v *T) {
+			return func(out []byte, v *T) []byte {
 				if v.ReleaseAt == nil {
-					graphql.Null.MarshalGQL(w)
-					return
+					return append(out, "null"...)
 				}
-				model.MarshalDateTime(*v.ReleaseAt).MarshalGQL(w)
+				return appendDateTime(out, *v.ReleaseAt)
 			}
 		case "isAdult":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalBoolean(v.IsAdult).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendBoolean(out, v.IsAdult)
 			}
 		case "createdAt":
-			return func(w io.Writer, v *T) {
-				model.MarshalDateTime(v.CreatedAt).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendDateTime(out, v.CreatedAt)
 			}
 		}
-		panic("Audio." + field.Name + " is missing here: run make generate")
+		return nil
+	})
+}
+
+func selectAudioConnection(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.Page[*creator.Audio]] {
+	type T = core.Page[*creator.Audio]
+	return object(op, selections, []string{"AudioConnection"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"AudioConnection"`...) }
+		case "nodes":
+			write := selectAudio(op, field.Selections)
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return appendList(out, v.Nodes, write)
+			}
+		}
+		return nil
+	})
+}
+
+func selectAudioEdge(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.Edge[*creator.Audio]] {
+	type T = core.Edge[*creator.Audio]
+	return object(op, selections, []string{"AudioEdge"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"AudioEdge"`...) }
+		case "node":
+			write := selectAudio(op, field.Selections)
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return write(out, v.Node)
+			}
+		case "cursor":
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Cursor)
+			}
+		}
+		return nil
+	})
+}
+
+func selectChannel(op *graphql.OperationContext, selections ast.SelectionSet) writer[loaders.Channel] {
+	type T = loaders.Channel
+	return object(op, selections, []string{"Channel"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"Channel"`...) }
+		case "id":
+			return func(out []byte, v *T) []byte {
+				return appendNumericID(out, v.ID)
+			}
+		case "name":
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Name)
+			}
+		case "type":
+			return func(out []byte, v *T) []byte {
+				return appendString(out, string(v.Type))
+			}
+		}
+		return nil
 	})
 }
 
@@ -139,33 +391,75 @@ func selectChatRoom(op *graphql.OperationContext, selections ast.SelectionSet) w
 	return object(op, selections, []string{"ChatRoom"}, func(field graphql.CollectedField) writer[T] {
 		switch field.Name {
 		case "__typename":
-			return func(w io.Writer, _ *T) { graphql.MarshalString("ChatRoom").MarshalGQL(w) }
+			return func(out []byte, _ *T) []byte { return append(out, `"ChatRoom"`...) }
 		case "id":
-			return func(w io.Writer, v *T) {
-				model.MarshalNumericID(v.ID).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendNumericID(out, v.ID)
 			}
 		case "chatType":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalString(string(v.ChatType)).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendString(out, string(v.ChatType))
 			}
 		case "targetName":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalString(v.TargetName).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.TargetName)
 			}
 		case "targetImageUrl":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalString(v.TargetImageURL).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.TargetImageURL)
 			}
 		case "lastMessage":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalString(v.LastMessage).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.LastMessage)
 			}
 		case "lastMessageAt":
-			return func(w io.Writer, v *T) {
-				model.MarshalDateTime(v.LastMessageAt).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendDateTime(out, v.LastMessageAt)
 			}
 		}
-		panic("ChatRoom." + field.Name + " is missing here: run make generate")
+		return nil
+	})
+}
+
+func selectChatRoomConnection(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.Page[*chat.Room]] {
+	type T = core.Page[*chat.Room]
+	return object(op, selections, []string{"ChatRoomConnection"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"ChatRoomConnection"`...) }
+		case "nodes":
+			write := selectChatRoom(op, field.Selections)
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return appendList(out, v.Nodes, write)
+			}
+		}
+		return nil
+	})
+}
+
+func selectChatRoomEdge(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.Edge[*chat.Room]] {
+	type T = core.Edge[*chat.Room]
+	return object(op, selections, []string{"ChatRoomEdge"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"ChatRoomEdge"`...) }
+		case "node":
+			write := selectChatRoom(op, field.Selections)
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return write(out, v.Node)
+			}
+		case "cursor":
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Cursor)
+			}
+		}
+		return nil
 	})
 }
 
@@ -174,37 +468,142 @@ func selectCreator(op *graphql.OperationContext, selections ast.SelectionSet) wr
 	return object(op, selections, []string{"Creator"}, func(field graphql.CollectedField) writer[T] {
 		switch field.Name {
 		case "__typename":
-			return func(w io.Writer, _ *T) { graphql.MarshalString("Creator").MarshalGQL(w) }
+			return func(out []byte, _ *T) []byte { return append(out, `"Creator"`...) }
 		case "id":
-			return func(w io.Writer, v *T) {
-				model.MarshalNumericID(v.ID).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendNumericID(out, v.ID)
 			}
 		case "nickname":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalString(v.Nickname).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Nickname)
 			}
 		case "profileImageUrl":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalString(v.ProfileImageURL).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.ProfileImageURL)
 			}
 		case "isFollowed":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalBoolean(v.IsFollowed).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendBoolean(out, v.IsFollowed)
 			}
 		case "isMuted":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalBoolean(v.IsMuted).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendBoolean(out, v.IsMuted)
 			}
 		case "mutedUntil":
-			return func(w io.Writer, v *T) {
+			return func(out []byte, v *T) []byte {
 				if v.MutedUntil == nil {
-					graphql.Null.MarshalGQL(w)
-					return
+					return append(out, "null"...)
 				}
-				model.MarshalDateTime(*v.MutedUntil).MarshalGQL(w)
+				return appendDateTime(out, *v.MutedUntil)
 			}
 		}
-		panic("Creator." + field.Name + " is missing here: run make generate")
+		return nil
+	})
+}
+
+func selectCreatorConnection(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.Page[*member.Creator]] {
+	type T = core.Page[*member.Creator]
+	return object(op, selections, []string{"CreatorConnection"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"CreatorConnection"`...) }
+		case "nodes":
+			write := selectCreator(op, field.Selections)
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return appendList(out, v.Nodes, write)
+			}
+		}
+		return nil
+	})
+}
+
+func selectCreatorEdge(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.Edge[*member.Creator]] {
+	type T = core.Edge[*member.Creator]
+	return object(op, selections, []string{"CreatorEdge"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"CreatorEdge"`...) }
+		case "node":
+			write := selectCreator(op, field.Selections)
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return write(out, v.Node)
+			}
+		case "cursor":
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Cursor)
+			}
+		}
+		return nil
+	})
+}
+
+func selectEmoji(op *graphql.OperationContext, selections ast.SelectionSet) writer[community.Emoji] {
+	type T = community.Emoji
+	return object(op, selections, []string{"Emoji"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"Emoji"`...) }
+		case "id":
+			return func(out []byte, v *T) []byte {
+				return appendNumericID(out, v.ID)
+			}
+		case "typeId":
+			return func(out []byte, v *T) []byte {
+				return appendNumericID(out, v.TypeID)
+			}
+		case "memberId":
+			return func(out []byte, v *T) []byte {
+				return appendNumericID(out, v.MemberID)
+			}
+		}
+		return nil
+	})
+}
+
+func selectFile(op *graphql.OperationContext, selections ast.SelectionSet) writer[community.File] {
+	type T = community.File
+	return object(op, selections, []string{"File"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"File"`...) }
+		case "url":
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.URL)
+			}
+		case "name":
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Name())
+			}
+		}
+		return nil
+	})
+}
+
+func selectFollowingTabChange(op *graphql.OperationContext, selections ast.SelectionSet) writer[following.Change] {
+	type T = following.Change
+	return object(op, selections, []string{"FollowingTabChange"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"FollowingTabChange"`...) }
+		}
+		return nil
+	})
+}
+
+func selectHomeRecommendations(op *graphql.OperationContext, selections ast.SelectionSet) writer[loaders.Recommendations] {
+	type T = loaders.Recommendations
+	return object(op, selections, []string{"HomeRecommendations"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"HomeRecommendations"`...) }
+		}
+		return nil
 	})
 }
 
@@ -213,24 +612,29 @@ func selectLive(op *graphql.OperationContext, selections ast.SelectionSet) write
 	return object(op, selections, []string{"Live"}, func(field graphql.CollectedField) writer[T] {
 		switch field.Name {
 		case "__typename":
-			return func(w io.Writer, _ *T) { graphql.MarshalString("Live").MarshalGQL(w) }
+			return func(out []byte, _ *T) []byte { return append(out, `"Live"`...) }
 		case "id":
-			return func(w io.Writer, v *T) {
-				model.MarshalNumericID(v.ID).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendNumericID(out, v.ID)
 			}
 		case "creator":
 			write := selectCreator(op, field.Selections)
-			return func(w io.Writer, v *T) { write(w, v.Creator) }
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return write(out, v.Creator)
+			}
 		case "title":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalString(v.Title).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Title)
 			}
 		case "startedAt":
-			return func(w io.Writer, v *T) {
-				model.MarshalDateTime(v.StartedAt).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendDateTime(out, v.StartedAt)
 			}
 		}
-		panic("Live." + field.Name + " is missing here: run make generate")
+		return nil
 	})
 }
 
@@ -239,41 +643,83 @@ func selectLiveRoom(op *graphql.OperationContext, selections ast.SelectionSet) w
 	return object(op, selections, []string{"LiveRoom"}, func(field graphql.CollectedField) writer[T] {
 		switch field.Name {
 		case "__typename":
-			return func(w io.Writer, _ *T) { graphql.MarshalString("LiveRoom").MarshalGQL(w) }
+			return func(out []byte, _ *T) []byte { return append(out, `"LiveRoom"`...) }
 		case "id":
-			return func(w io.Writer, v *T) {
-				model.MarshalNumericID(v.ID).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendNumericID(out, v.ID)
 			}
 		case "title":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalString(v.Title).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Title)
 			}
 		case "beginAt":
-			return func(w io.Writer, v *T) {
-				model.MarshalDateTime(v.BeginAt).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendDateTime(out, v.BeginAt)
 			}
 		case "isAdult":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalBoolean(v.IsAdult).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendBoolean(out, v.IsAdult)
 			}
 		case "genderRestriction":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalString(string(v.GenderRestriction)).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendString(out, string(v.GenderRestriction))
 			}
 		case "creatorsMayJoin":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalBoolean(v.CreatorsMayJoin).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendBoolean(out, v.CreatorsMayJoin)
 			}
 		case "isOnAir":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalBoolean(v.IsOnAir()).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendBoolean(out, v.IsOnAir())
 			}
 		case "isActive":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalBoolean(v.IsActive).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendBoolean(out, v.IsActive)
 			}
 		}
-		panic("LiveRoom." + field.Name + " is missing here: run make generate")
+		return nil
+	})
+}
+
+func selectLiveRoomConnection(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.Page[*creator.LiveRoom]] {
+	type T = core.Page[*creator.LiveRoom]
+	return object(op, selections, []string{"LiveRoomConnection"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"LiveRoomConnection"`...) }
+		case "nodes":
+			write := selectLiveRoom(op, field.Selections)
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return appendList(out, v.Nodes, write)
+			}
+		}
+		return nil
+	})
+}
+
+func selectLiveRoomEdge(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.Edge[*creator.LiveRoom]] {
+	type T = core.Edge[*creator.LiveRoom]
+	return object(op, selections, []string{"LiveRoomEdge"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"LiveRoomEdge"`...) }
+		case "node":
+			write := selectLiveRoom(op, field.Selections)
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return write(out, v.Node)
+			}
+		case "cursor":
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Cursor)
+			}
+		}
+		return nil
 	})
 }
 
@@ -282,21 +728,135 @@ func selectMember(op *graphql.OperationContext, selections ast.SelectionSet) wri
 	return object(op, selections, []string{"Member"}, func(field graphql.CollectedField) writer[T] {
 		switch field.Name {
 		case "__typename":
-			return func(w io.Writer, _ *T) { graphql.MarshalString("Member").MarshalGQL(w) }
+			return func(out []byte, _ *T) []byte { return append(out, `"Member"`...) }
 		case "id":
-			return func(w io.Writer, v *T) {
-				model.MarshalNumericID(v.ID).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendNumericID(out, v.ID)
 			}
 		case "nickname":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalString(v.Nickname).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Nickname)
 			}
 		case "profileImageUrl":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalString(v.ProfileImageURL).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.ProfileImageURL)
 			}
 		}
-		panic("Member." + field.Name + " is missing here: run make generate")
+		return nil
+	})
+}
+
+func selectMemberConnection(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.Page[*member.Profile]] {
+	type T = core.Page[*member.Profile]
+	return object(op, selections, []string{"MemberConnection"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"MemberConnection"`...) }
+		case "nodes":
+			write := selectMember(op, field.Selections)
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return appendList(out, v.Nodes, write)
+			}
+		}
+		return nil
+	})
+}
+
+func selectMemberEdge(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.Edge[*member.Profile]] {
+	type T = core.Edge[*member.Profile]
+	return object(op, selections, []string{"MemberEdge"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"MemberEdge"`...) }
+		case "node":
+			write := selectMember(op, field.Selections)
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return write(out, v.Node)
+			}
+		case "cursor":
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Cursor)
+			}
+		}
+		return nil
+	})
+}
+
+func selectMessage(op *graphql.OperationContext, selections ast.SelectionSet) writer[loaders.Message] {
+	type T = loaders.Message
+	return object(op, selections, []string{"Message"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"Message"`...) }
+		case "id":
+			return func(out []byte, v *T) []byte {
+				return appendNumericID(out, v.ID)
+			}
+		case "content":
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Content)
+			}
+		case "createdAt":
+			return func(out []byte, v *T) []byte {
+				return appendDateTime(out, v.CreatedAt)
+			}
+		case "modifiedAt":
+			return func(out []byte, v *T) []byte {
+				if v.ModifiedAt == nil {
+					return append(out, "null"...)
+				}
+				return appendDateTime(out, *v.ModifiedAt)
+			}
+		}
+		return nil
+	})
+}
+
+func selectMessageConnection(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.Page[*loaders.Message]] {
+	type T = core.Page[*loaders.Message]
+	return object(op, selections, []string{"MessageConnection"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"MessageConnection"`...) }
+		case "nodes":
+			write := selectMessage(op, field.Selections)
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return appendList(out, v.Nodes, write)
+			}
+		}
+		return nil
+	})
+}
+
+func selectMessageEdge(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.Edge[*loaders.Message]] {
+	type T = core.Edge[*loaders.Message]
+	return object(op, selections, []string{"MessageEdge"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"MessageEdge"`...) }
+		case "node":
+			write := selectMessage(op, field.Selections)
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return write(out, v.Node)
+			}
+		case "cursor":
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Cursor)
+			}
+		}
+		return nil
 	})
 }
 
@@ -305,60 +865,138 @@ func selectNews(op *graphql.OperationContext, selections ast.SelectionSet) write
 	return object(op, selections, []string{"News"}, func(field graphql.CollectedField) writer[T] {
 		switch field.Name {
 		case "__typename":
-			return func(w io.Writer, _ *T) { graphql.MarshalString("News").MarshalGQL(w) }
+			return func(out []byte, _ *T) []byte { return append(out, `"News"`...) }
 		case "id":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalID(v.ID).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendID(out, v.ID)
 			}
 		case "type":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalString(string(v.Type)).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendString(out, string(v.Type))
 			}
 		case "creator":
 			write := selectCreator(op, field.Selections)
-			return func(w io.Writer, v *T) { write(w, v.Creator) }
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return write(out, v.Creator)
+			}
 		case "title":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalString(v.Title).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Title)
 			}
 		case "body":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalString(v.Body).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Body)
 			}
 		case "thumbnailImageUrl":
-			return func(w io.Writer, v *T) {
+			return func(out []byte, v *T) []byte {
 				if v.ThumbnailImageURL == nil {
-					graphql.Null.MarshalGQL(w)
-					return
+					return append(out, "null"...)
 				}
-				graphql.MarshalString(*v.ThumbnailImageURL).MarshalGQL(w)
+				return appendString(out, *v.ThumbnailImageURL)
 			}
 		case "targetId":
-			return func(w io.Writer, v *T) {
-				model.MarshalNumericID(v.TargetID).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendNumericID(out, v.TargetID)
 			}
 		case "occurredAt":
-			return func(w io.Writer, v *T) {
-				model.MarshalDateTime(v.OccurredAt).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendDateTime(out, v.OccurredAt)
 			}
 		case "visibleFrom":
-			return func(w io.Writer, v *T) {
-				model.MarshalDateTime(v.VisibleFrom).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendDateTime(out, v.VisibleFrom)
 			}
 		case "rank":
-			return func(w io.Writer, v *T) {
+			return func(out []byte, v *T) []byte {
 				if v.Rank == nil {
-					graphql.Null.MarshalGQL(w)
-					return
+					return append(out, "null"...)
 				}
-				model.MarshalInt(*v.Rank).MarshalGQL(w)
+				return appendInt(out, *v.Rank)
 			}
 		case "isUnread":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalBoolean(v.IsUnread).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendBoolean(out, v.IsUnread)
 			}
 		}
-		panic("News." + field.Name + " is missing here: run make generate")
+		return nil
+	})
+}
+
+func selectNewsConnection(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.Page[*news.News]] {
+	type T = core.Page[*news.News]
+	return object(op, selections, []string{"NewsConnection"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"NewsConnection"`...) }
+		case "nodes":
+			write := selectNews(op, field.Selections)
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return appendList(out, v.Nodes, write)
+			}
+		}
+		return nil
+	})
+}
+
+func selectNewsEdge(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.Edge[*news.News]] {
+	type T = core.Edge[*news.News]
+	return object(op, selections, []string{"NewsEdge"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"NewsEdge"`...) }
+		case "node":
+			write := selectNews(op, field.Selections)
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return write(out, v.Node)
+			}
+		case "cursor":
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Cursor)
+			}
+		}
+		return nil
+	})
+}
+
+func selectPageInfo(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.PageInfo] {
+	type T = core.PageInfo
+	return object(op, selections, []string{"PageInfo"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"PageInfo"`...) }
+		case "hasNextPage":
+			return func(out []byte, v *T) []byte {
+				return appendBoolean(out, v.HasNextPage)
+			}
+		case "hasPreviousPage":
+			return func(out []byte, v *T) []byte {
+				return appendBoolean(out, v.HasPreviousPage)
+			}
+		case "startCursor":
+			return func(out []byte, v *T) []byte {
+				if v.StartCursor == nil {
+					return append(out, "null"...)
+				}
+				return appendString(out, *v.StartCursor)
+			}
+		case "endCursor":
+			return func(out []byte, v *T) []byte {
+				if v.EndCursor == nil {
+					return append(out, "null"...)
+				}
+				return appendString(out, *v.EndCursor)
+			}
+		}
+		return nil
 	})
 }
 
@@ -367,33 +1005,74 @@ func selectPost(op *graphql.OperationContext, selections ast.SelectionSet) write
 	return object(op, selections, []string{"Post"}, func(field graphql.CollectedField) writer[T] {
 		switch field.Name {
 		case "__typename":
-			return func(w io.Writer, _ *T) { graphql.MarshalString("Post").MarshalGQL(w) }
+			return func(out []byte, _ *T) []byte { return append(out, `"Post"`...) }
 		case "id":
-			return func(w io.Writer, v *T) {
-				model.MarshalNumericID(v.ID).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendNumericID(out, v.ID)
 			}
 		case "text":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalString(v.Text).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Text)
 			}
 		case "imagePath":
-			return func(w io.Writer, v *T) {
+			return func(out []byte, v *T) []byte {
 				if v.ImagePath == nil {
-					graphql.Null.MarshalGQL(w)
-					return
+					return append(out, "null"...)
 				}
-				graphql.MarshalString(*v.ImagePath).MarshalGQL(w)
+				return appendString(out, *v.ImagePath)
 			}
 		case "isAdult":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalBoolean(v.IsAdult).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendBoolean(out, v.IsAdult)
 			}
 		case "createdAt":
-			return func(w io.Writer, v *T) {
-				model.MarshalDateTime(v.CreatedAt).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendDateTime(out, v.CreatedAt)
 			}
 		}
-		panic("Post." + field.Name + " is missing here: run make generate")
+		return nil
+	})
+}
+
+func selectPostConnection(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.Page[*creator.Post]] {
+	type T = core.Page[*creator.Post]
+	return object(op, selections, []string{"PostConnection"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"PostConnection"`...) }
+		case "nodes":
+			write := selectPost(op, field.Selections)
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return appendList(out, v.Nodes, write)
+			}
+		}
+		return nil
+	})
+}
+
+func selectPostEdge(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.Edge[*creator.Post]] {
+	type T = core.Edge[*creator.Post]
+	return object(op, selections, []string{"PostEdge"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"PostEdge"`...) }
+		case "node":
+			write := selectPost(op, field.Selections)
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return write(out, v.Node)
+			}
+		case "cursor":
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Cursor)
+			}
+		}
+		return nil
 	})
 }
 
@@ -402,36 +1081,124 @@ func selectSchedule(op *graphql.OperationContext, selections ast.SelectionSet) w
 	return object(op, selections, []string{"Schedule"}, func(field graphql.CollectedField) writer[T] {
 		switch field.Name {
 		case "__typename":
-			return func(w io.Writer, _ *T) { graphql.MarshalString("Schedule").MarshalGQL(w) }
+			return func(out []byte, _ *T) []byte { return append(out, `"Schedule"`...) }
 		case "id":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalID(v.ID()).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendID(out, v.ID())
 			}
 		case "creator":
 			write := selectCreator(op, field.Selections)
-			return func(w io.Writer, v *T) { write(w, v.Creator) }
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return write(out, v.Creator)
+			}
 		case "title":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalString(v.Title).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Title)
 			}
 		case "type":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalString(string(v.Type)).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendString(out, string(v.Type))
 			}
 		case "targetId":
-			return func(w io.Writer, v *T) {
-				model.MarshalNumericID(v.TargetID).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendNumericID(out, v.TargetID)
 			}
 		case "scheduledAt":
-			return func(w io.Writer, v *T) {
-				model.MarshalDateTime(v.ScheduledAt).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendDateTime(out, v.ScheduledAt)
 			}
 		case "isOnAir":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalBoolean(v.IsOnAir).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendBoolean(out, v.IsOnAir)
 			}
 		}
-		panic("Schedule." + field.Name + " is missing here: run make generate")
+		return nil
+	})
+}
+
+func selectServer(op *graphql.OperationContext, selections ast.SelectionSet) writer[loaders.Server] {
+	type T = loaders.Server
+	return object(op, selections, []string{"Server"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"Server"`...) }
+		case "id":
+			return func(out []byte, v *T) []byte {
+				return appendNumericID(out, v.ID)
+			}
+		case "name":
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Name)
+			}
+		case "description":
+			return func(out []byte, v *T) []byte {
+				if v.Description == nil {
+					return append(out, "null"...)
+				}
+				return appendString(out, *v.Description)
+			}
+		case "imageUrl":
+			return func(out []byte, v *T) []byte {
+				if v.ImageURL == nil {
+					return append(out, "null"...)
+				}
+				return appendString(out, *v.ImageURL)
+			}
+		case "channels":
+			write := selectChannel(op, field.Selections)
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return appendList(out, v.Channels, write)
+			}
+		}
+		return nil
+	})
+}
+
+func selectServerConnection(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.Page[*loaders.Server]] {
+	type T = core.Page[*loaders.Server]
+	return object(op, selections, []string{"ServerConnection"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"ServerConnection"`...) }
+		case "nodes":
+			write := selectServer(op, field.Selections)
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return appendList(out, v.Nodes, write)
+			}
+		}
+		return nil
+	})
+}
+
+func selectServerEdge(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.Edge[*loaders.Server]] {
+	type T = core.Edge[*loaders.Server]
+	return object(op, selections, []string{"ServerEdge"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"ServerEdge"`...) }
+		case "node":
+			write := selectServer(op, field.Selections)
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return write(out, v.Node)
+			}
+		case "cursor":
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Cursor)
+			}
+		}
+		return nil
 	})
 }
 
@@ -440,24 +1207,54 @@ func selectUserError(op *graphql.OperationContext, selections ast.SelectionSet) 
 	return object(op, selections, []string{"UserError"}, func(field graphql.CollectedField) writer[T] {
 		switch field.Name {
 		case "__typename":
-			return func(w io.Writer, _ *T) { graphql.MarshalString("UserError").MarshalGQL(w) }
+			return func(out []byte, _ *T) []byte { return append(out, `"UserError"`...) }
 		case "code":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalString(string(v.Code)).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendString(out, string(v.Code))
 			}
 		case "field":
-			return func(w io.Writer, v *T) {
+			return func(out []byte, v *T) []byte {
 				if v.Field == nil {
-					graphql.Null.MarshalGQL(w)
-					return
+					return append(out, "null"...)
 				}
-				graphql.MarshalString(*v.Field).MarshalGQL(w)
+				return appendString(out, *v.Field)
 			}
 		case "message":
-			return func(w io.Writer, v *T) {
-				graphql.MarshalString(v.Message).MarshalGQL(w)
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Message)
 			}
 		}
-		panic("UserError." + field.Name + " is missing here: run make generate")
+		return nil
+	})
+}
+
+func selectViewer(op *graphql.OperationContext, selections ast.SelectionSet) writer[member.Viewer] {
+	type T = member.Viewer
+	return object(op, selections, []string{"Viewer"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"Viewer"`...) }
+		case "id":
+			return func(out []byte, v *T) []byte {
+				return appendNumericID(out, v.ID)
+			}
+		case "nickname":
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Nickname)
+			}
+		case "role":
+			return func(out []byte, v *T) []byte {
+				return appendString(out, string(v.Role))
+			}
+		case "adultContentVisible":
+			return func(out []byte, v *T) []byte {
+				return appendBoolean(out, v.AdultContentVisible)
+			}
+		case "canViewAdultContent":
+			return func(out []byte, v *T) []byte {
+				return appendBoolean(out, v.CanViewAdultContent())
+			}
+		}
+		return nil
 	})
 }

@@ -1,77 +1,96 @@
-// Package plain writes the objects whose fields are all plain values, without gqlgen's work for each field.
+// Package plain writes the parts of an answer that only copy values, without gqlgen's work for each field.
 //
 // gqlgen gives every field a context, a panic handler and a marshaler, and every list item a goroutine. That suits
-// resolvers, but a tab has some 600 fields that only copy a value, and they took most of the server's time. An object is
-// plain when none of its fields has arguments, a directive, a resolver or an error, and all of its objects are plain too.
-// graph/generate finds them, and writes plain.gen.go.
+// resolvers, but a tab has some 600 fields that only copy a value. A field is plain when it has no arguments,
+// directive, resolver or error, and a selection is plain when all of its fields are. gqlgen executes every other one.
+// graph/generate finds the plain fields, and writes plain.gen.go.
 package plain
 
 import (
+	"bytes"
 	"context"
 	"io"
+	"slices"
+	"sync"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 )
 
-// Middleware runs a field's resolver. In place of a list of plain objects it hands gqlgen a marshaler,
+// Plan keeps the writers that an operation's selections need. The zero value is ready. Requests may share
+// one if they share the parsed operation, and its @skip and @include decide the same for them.
+type Plan struct {
+	mu      sync.RWMutex
+	writers map[*ast.Field][]planned // a fragment's field may be merged with different others, so it can have several
+}
+
+type planned struct {
+	selections ast.SelectionSet
+	writer     any // a writer of the field's type, which is nil unless the selections are plain
+}
+
+// Middleware runs a field's resolver. In place of objects whose selection is plain it hands gqlgen a marshaler,
 // which gqlgen takes as the field's finished value.
-func Middleware(ctx context.Context, next graphql.Resolver) (any, error) {
+func (p *Plan) Middleware(ctx context.Context, next graphql.Resolver) (any, error) {
 	value, err := next(ctx)
 	if err == nil {
-		if marshaler := marshalerOf(ctx, value); marshaler != nil {
+		if marshaler := p.marshalerOf(ctx, value); marshaler != nil {
 			return marshaler, nil
 		}
 	}
 	return value, err
 }
 
-// writer writes an object, or one of its fields.
-type writer[T any] func(io.Writer, *T)
-
-// selector prepares the writer of what a selection asks of a T.
-type selector[T any] func(*graphql.OperationContext, ast.SelectionSet) writer[T]
-
-var openList, closeList, openObject, closeObject, comma = []byte("["), []byte("]"), []byte("{"), []byte("}"), []byte(",")
-
-// list returns nil for a nil list, because only gqlgen knows whether that is null or empty.
-func list[T any](ctx context.Context, items []*T, prepare selector[T]) graphql.Marshaler {
-	if items == nil {
-		return nil
-	}
-	write := prepare(graphql.GetOperationContext(ctx), graphql.GetFieldContext(ctx).Field.Selections)
-	return graphql.WriterFunc(func(w io.Writer) {
-		_, _ = w.Write(openList)
-		for i, item := range items {
-			if i > 0 {
-				_, _ = w.Write(comma)
-			}
-			write(w, item)
+// writerFor returns the writer of what the context's field selects, and prepares it the first time.
+func writerFor[T any](ctx context.Context, p *Plan, prepare selector[T]) writer[T] {
+	field := graphql.GetFieldContext(ctx).Field
+	p.mu.RLock()
+	known := p.writers[field.Field]
+	p.mu.RUnlock()
+	for _, k := range known {
+		if write, ok := k.writer.(writer[T]); ok && slices.Equal(k.selections, field.Selections) {
+			return write
 		}
-		_, _ = w.Write(closeList)
-	})
+	}
+
+	write := prepare(graphql.GetOperationContext(ctx), field.Selections)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.writers == nil {
+		p.writers = map[*ast.Field][]planned{}
+	}
+	// Adding to the list that was searched keeps one entry, however many requests prepared it at once.
+	p.writers[field.Field] = append(slices.Clip(known), planned{field.Selections, write})
+	return write
 }
 
-// object works out the keys and the fields' writers once for a whole list. gqlgen applies fragments, @skip and @include.
-func object[T any](op *graphql.OperationContext, selections ast.SelectionSet, satisfies []string, field func(graphql.CollectedField) writer[T]) writer[T] {
-	type entry struct {
-		key   []byte
-		write writer[T]
+// one and list leave nil to gqlgen, which knows whether that is null, empty or an error.
+func one[T any](ctx context.Context, p *Plan, item *T, prepare selector[T]) graphql.Marshaler {
+	if item == nil {
+		return nil
 	}
-	fields := graphql.CollectFields(op, selections, satisfies)
-	entries := make([]entry, len(fields))
-	for i, f := range fields {
-		entries[i] = entry{key: []byte(`,"` + f.Alias + `":`), write: field(f)} // a name needs no escaping
+	write := writerFor(ctx, p, prepare)
+	if write == nil {
+		return nil
 	}
-	if len(entries) > 0 {
-		entries[0].key = entries[0].key[len(comma):]
+	return graphql.WriterFunc(func(w io.Writer) { _, _ = w.Write(write(spare(w), item)) })
+}
+
+func list[T any](ctx context.Context, p *Plan, items []*T, prepare selector[T]) graphql.Marshaler {
+	if items == nil || slices.Contains(items, nil) {
+		return nil
 	}
-	return func(w io.Writer, v *T) {
-		_, _ = w.Write(openObject)
-		for _, e := range entries {
-			_, _ = w.Write(e.key)
-			e.write(w, v)
-		}
-		_, _ = w.Write(closeObject)
+	write := writerFor(ctx, p, prepare)
+	if write == nil {
+		return nil
 	}
+	return graphql.WriterFunc(func(w io.Writer) { _, _ = w.Write(appendList(spare(w), items, write)) })
+}
+
+// spare returns the unused room of gqlgen's buffer, so that a value is written in place.
+func spare(w io.Writer) []byte {
+	if buffer, ok := w.(*bytes.Buffer); ok {
+		return buffer.AvailableBuffer()
+	}
+	return nil
 }

@@ -2,99 +2,116 @@ package plain_test
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/executor"
+	"github.com/vektah/gqlparser/v2"
+	"github.com/vektah/gqlparser/v2/ast"
 
-	"github.com/homefeed-bff/homefeed/domain/chat"
-	"github.com/homefeed-bff/homefeed/domain/following"
-	"github.com/homefeed-bff/homefeed/domain/member"
-	"github.com/homefeed-bff/homefeed/domain/news"
 	"github.com/homefeed-bff/homefeed/graph"
 	"github.com/homefeed-bff/homefeed/graph/plain"
 )
 
 var (
-	instant = time.Date(2026, 6, 25, 18, 30, 0, 999, time.FixedZone("KST", 9*60*60))
-	creator = &member.Creator{Profile: &member.Profile{ID: 1<<53 + 1, Nickname: "\"달\\빛\"\n\x01🌙"}, IsMuted: true, MutedUntil: &instant}
+	executable = graph.NewExecutableSchema(graph.Config{})
+	schema     = executable.Schema()
 )
 
-type root struct{ graph.ResolverRoot }
-
-func (root) Query() graph.QueryResolver { return query{} }
-
-type query struct{ graph.QueryResolver }
-
-func (query) FollowingTab(context.Context) (following.Tab, error) { return tab{}, nil }
-
-// tab has full, empty, nil and failing sections.
-type tab struct{ following.Tab }
-
-func (tab) FollowingCreators(context.Context) ([]*member.Creator, error) {
-	return []*member.Creator{creator, {Profile: &member.Profile{}}}, nil
+type answer struct {
+	data, errors string
+	fields       int64 // that gqlgen resolved
 }
 
-func (tab) OnAirLives(context.Context) ([]*following.Live, error) { return []*following.Live{}, nil }
-
-func (tab) RecentChats(context.Context) ([]*chat.Room, error) { return nil, nil }
-
-func (tab) MonthlySchedules(context.Context) ([]*following.Schedule, error) {
-	return []*following.Schedule{{Creator: creator}}, errors.New("failed")
-}
-
-func (tab) RecentNews(context.Context) ([]*news.News, error) {
-	return []*news.News{
-		{Item: &news.Item{ID: "A:1", Type: news.CreatorRanking, Rank: new(3), VisibleFrom: instant}, Creator: creator},
-		{Item: &news.Item{ID: "B:2", Type: news.CommunityPost, ThumbnailImageURL: new("/a.png")}, Creator: creator, IsUnread: true},
-	}, nil
-}
-
-// answer returns a query's response, and how many fields gqlgen resolved for it.
-func answer(t *testing.T, text string, middleware graphql.FieldMiddleware) (string, int) {
+// execute answers a query with the values that a seed gives. Without a plan, gqlgen writes all of it.
+func execute(t *testing.T, doc *ast.QueryDocument, seed uint64, plan *plain.Plan) answer {
 	t.Helper()
-	fields := make(chan struct{}, 1000)
-	exec := executor.New(graph.NewExecutableSchema(graph.Config{Resolvers: root{}}))
-	exec.AroundFields(func(ctx context.Context, next graphql.Resolver) (any, error) {
-		fields <- struct{}{}
-		return middleware(ctx, next)
+	var fields atomic.Int64
+	resolve := func(ctx context.Context, next graphql.Resolver) (any, error) {
+		fields.Add(1)
+		random := func(ctx context.Context) (any, error) { return resolveAtRandom(ctx, seed, next) }
+		if plan == nil {
+			return random(ctx)
+		}
+		return plan.Middleware(ctx, random)
+	}
+	respond, ctx := executor.New(executable).DispatchOperation(t.Context(), &graphql.OperationContext{
+		Doc: doc, Operation: doc.Operations[0], Variables: map[string]any{"yes": true, "no": false},
+		ResolverMiddleware:     resolve,
+		RootResolverMiddleware: func(ctx context.Context, next graphql.RootResolver) graphql.Marshaler { return next(ctx) },
+		RecoverFunc:            func(context.Context, any) error { return errors.New("panicked") },
 	})
-	ctx := graphql.StartOperationTrace(t.Context())
-	op, errs := exec.CreateOperationContext(ctx, &graphql.RawParams{Query: text})
-	if errs != nil {
-		t.Fatal(errs)
+	response := respond(ctx)
+	var messages []string
+	for _, err := range response.Errors {
+		messages = append(messages, err.Error())
 	}
-	respond, ctx := exec.DispatchOperation(ctx, op)
-	response, err := json.Marshal(respond(ctx))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(response), len(fields)
+	slices.Sort(messages) // fields fail in parallel
+	return answer{string(response.Data), strings.Join(messages, "\n"), fields.Load()}
 }
 
-func TestPlainObjectsAreWrittenAsGqlgenWouldWithoutItsWorkForEachField(t *testing.T) {
-	for _, text := range []string{
-		`{ followingTab {
-			followingCreators { __typename id nickname profileImageUrl isFollowed isMuted mutedUntil }
-			onAirLives { id } recentChats { id } monthlySchedules { id }
-			recentNews { id type creator { id } title body thumbnailImageUrl targetId occurredAt visibleFrom rank isUnread } } }`,
-		`{ followingTab { recentNews { a: id b: id id id creator { id } by: creator { nickname } creator { isMuted } } } }`,
-		`{ followingTab { recentNews { rank } recentNews { ...key ... on News { creator { ... { nickname } } } } } }
-		 fragment key on News { id creator { id } }`,
-		`query ($on: Boolean! = false) { followingTab {
-			followingCreators { id @include(if: $on) }
-			recentNews { id @skip(if: true) rank ... @skip(if: $on) { type } } } }`,
-	} {
-		want, slow := answer(t, text, func(ctx context.Context, next graphql.Resolver) (any, error) { return next(ctx) })
-		got, fast := answer(t, text, plain.Middleware)
-		if got != want {
-			t.Errorf("%s\n got %s\nwant %s", text, got, want)
+func parse(t *testing.T, text string) *ast.QueryDocument {
+	t.Helper()
+	doc, errs := gqlparser.LoadQueryWithRules(schema, text, nil)
+	if errs != nil {
+		t.Fatalf("%s\n%v", text, errs)
+	}
+	return doc
+}
+
+func TestRandomDocumentsAreAnsweredByteForByteAsGqlgenAnswersThem(t *testing.T) {
+	var all strings.Builder
+	var failed, saved int64
+	for seed := range uint64(400) {
+		text := randomQuery(rand.New(rand.NewPCG(seed, 0)))
+		doc, plan := parse(t, text), new(plain.Plan)
+		for values := range uint64(3) { // all but the first find their writers in the plan
+			want, got := execute(t, doc, 3*seed+values, nil), execute(t, doc, 3*seed+values, plan)
+			if got.data != want.data || got.errors != want.errors {
+				t.Fatalf("seed %d: %s\n got %s\n%s\nwant %s\n%s", seed, text, got.data, got.errors, want.data, want.errors)
+			}
+			all.WriteString(want.data)
+			failed, saved = failed+int64(min(1, len(want.errors))), saved+want.fields-got.fields
 		}
-		if fast >= slow {
-			t.Errorf("%s\ngqlgen resolved %d fields, and %d without the middleware", text, fast, slow)
+	}
+	for _, part := range []string{`null`, `[]`, `{}`, `"__typename"`, `\u001F`, `\"`, "\xff"} {
+		if !strings.Contains(all.String(), part) {
+			t.Errorf("no answer holds %q", part)
+		}
+	}
+	if failed < 50 || saved < 5000 {
+		t.Errorf("%d answers had errors, and the plans wrote %d fields: too few to compare", failed, saved)
+	}
+}
+
+func TestAFragmentThatIsMergedWithDifferentFieldsHasAWriterForEach(t *testing.T) {
+	doc := parse(t, `{ a: followingTab { ...news recentNews { rank } } b: followingTab { ...news recentNews { title } } }
+		fragment news on FollowingTab { recentNews { id } }`)
+	plan := new(plain.Plan)
+	for seed := range uint64(20) {
+		if want, got := execute(t, doc, seed, nil), execute(t, doc, seed, plan); got.data != want.data {
+			t.Fatalf(" got %s\nwant %s", got.data, want.data)
+		}
+	}
+}
+
+func TestGqlgenResolvesNoFieldBelowTheSectionsOfATab(t *testing.T) {
+	const creator = `{ __typename id nickname profileImageUrl isFollowed isMuted mutedUntil }`
+	doc := parse(t, fmt.Sprintf(`{ followingTab {
+		followingCreators %[1]s
+		onAirLives { id creator %[1]s title startedAt }
+		recentChats { id chatType targetName targetImageUrl lastMessage lastMessageAt }
+		monthlySchedules { id creator %[1]s title type targetId scheduledAt isOnAir }
+		recentNews { id type creator %[1]s title body thumbnailImageUrl targetId occurredAt visibleFrom rank isUnread } } }`, creator))
+	for seed := range uint64(20) {
+		if got := execute(t, doc, seed, new(plain.Plan)); got.fields > 6 {
+			t.Fatalf("gqlgen resolved %d fields; want the tab and its five sections", got.fields)
 		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+
+	"github.com/homefeed-bff/homefeed/internal/testkit/apptest"
 )
 
 func TestOrdinaryDifferencesInARequestDoNotMatter(t *testing.T) {
@@ -151,5 +153,16 @@ func TestOnlyAQueryThatPassesIsPersistedUnderItsOwnHash(t *testing.T) {
 	}
 	if kept == 0 || kept > 4 {
 		t.Errorf("%d queries of 900 KB were kept, want 1 to 4", kept)
+	}
+}
+
+func TestOneRequestsVariablesDoNotChooseTheFieldsOfTheNext(t *testing.T) {
+	t.Parallel()
+	w := start(t)
+	const query = `query ($named: Boolean!) { followingTab { followingCreators { ...creator } } }
+		fragment creator on Creator { id nickname @include(if: $named) }`
+	for _, named := range []bool{true, false, true} {
+		want := map[bool]string{true: `{"id":"1","nickname":"creator"}`, false: `{"id":"1"}`}[named]
+		w.GraphQL(w.token, query, apptest.Vars{"named": named}).WantData(`{"followingTab":{"followingCreators":[` + want + `]}}`)
 	}
 }

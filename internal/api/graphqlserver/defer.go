@@ -155,12 +155,13 @@ func withChildren(selection ast.Selection, children ast.SelectionSet) ast.Select
 // sharedFields resolves each field once for all the parts of an operation, so that they describe the same objects,
 // and a mutation is made only once.
 type sharedFields struct {
-	results sync.Map // a field's path -> func() (any, error)
+	results sync.Map   // a field's path -> func() (any, error)
+	plan    plain.Plan // not the document's, because the parts' selections are made for this request
 }
 
 func (f *sharedFields) resolve(ctx context.Context, next graphql.Resolver) (any, error) {
 	// The value is shared and its writer is not, because each part selects fields of its own.
-	return plain.Middleware(ctx, func(ctx context.Context) (any, error) { return f.once(ctx, next) })
+	return f.plan.Middleware(ctx, func(ctx context.Context) (any, error) { return f.once(ctx, next) })
 }
 
 func (f *sharedFields) once(ctx context.Context, next graphql.Resolver) (any, error) {

@@ -11,6 +11,8 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/parser"
 	"github.com/vektah/gqlparser/v2/validator"
+
+	"github.com/homefeed-bff/homefeed/graph/plain"
 )
 
 const (
@@ -18,17 +20,19 @@ const (
 	// What a parsed document keeps alive, rounded up.
 	bytesPerDocument = 1024
 	bytesPerToken    = 320
-	bytesPerTreeNode = 160
+	bytesPerTreeNode = 320 // with its writer
 )
 
-// document is a query text that is valid and within the limits. Requests share it, so nothing changes it.
+// document is a query text that is valid and within the limits. Requests share it, so only its plan changes.
 type document struct {
 	syntax     *ast.QueryDocument
 	operations []*operation
 	// deferred holds the @defer directives by fragment. They are taken out of the syntax, so that gqlgen
 	// answers in one piece unless the transport splits the operation.
 	deferred map[ast.Selection]*ast.Directive
-	bytes    int
+	// plan holds the writers that all requests share. It is nil if variables decide which fields are selected.
+	plan  *plain.Plan
+	bytes int
 }
 
 // operation is what can be known of one of a document's operations before its variables arrive.
@@ -92,7 +96,7 @@ func (d *documents) parse(query string) (*document, *refusal) {
 	}
 
 	// Strings with escapes are copied out of the text, so the text may be held twice.
-	doc := &document{syntax: syntax, bytes: bytesPerDocument + 2*len(query) + tokens*bytesPerToken}
+	doc := &document{syntax: syntax, plan: new(plain.Plan), bytes: bytesPerDocument + 2*len(query) + tokens*bytesPerToken}
 	for i, definition := range syntax.Operations {
 		doc.operations = append(doc.operations, &operation{definition: definition, fields: trees[i], neverNull: map[string]bool{}})
 		doc.bytes += trees[i].size() * bytesPerTreeNode
@@ -125,6 +129,11 @@ func (d *document) observe() *validator.Events {
 	events := &validator.Events{}
 	events.OnInlineFragment(func(_ *validator.Walker, f *ast.InlineFragment) { noteDefer(f, f.Directives) })
 	events.OnFragmentSpread(func(_ *validator.Walker, f *ast.FragmentSpread) { noteDefer(f, f.Directives) })
+	events.OnDirective(func(_ *validator.Walker, directive *ast.Directive) {
+		if condition := directive.Arguments.ForName("if"); condition != nil && condition.Value.Kind == ast.Variable && directive.Name != "defer" {
+			d.plan = nil
+		}
+	})
 	events.OnField(func(w *validator.Walker, field *ast.Field) {
 		if op := operations[w.CurrentOperation]; op != nil && (field.Name == "__schema" || field.Name == "__type") {
 			op.introspects = true

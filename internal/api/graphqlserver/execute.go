@@ -21,6 +21,14 @@ type prepared struct {
 
 func (p prepared) kind() ast.Operation { return p.definition.Operation }
 
+// plan returns the writers for one answer.
+func (p prepared) plan() *plain.Plan {
+	if p.document.plan == nil {
+		return new(plain.Plan)
+	}
+	return p.document.plan
+}
+
 // prepare applies everything that can refuse an operation before it runs, on any transport.
 func (s *Server) prepare(req request) (prepared, *refusal) {
 	values, refused := decodeVariables(req.Variables)
@@ -60,7 +68,7 @@ func (s *Server) prepare(req request) (prepared, *refusal) {
 // execute answers a query or a mutation in one piece.
 func (s *Server) execute(ctx context.Context, op prepared) *graphql.Response {
 	if !op.introspects {
-		return s.run(s.Scope(ctx), op, op.definition, plain.Middleware)
+		return s.run(s.Scope(ctx), op, op.definition, op.plan().Middleware)
 	}
 	var meter introspectionMeter
 	response := s.run(s.Scope(ctx), op, op.definition, meter.resolve)

@@ -11,7 +11,6 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
-	"github.com/homefeed-bff/homefeed/graph/plain"
 )
 
 // Why the server ends a stream that is in good health.
@@ -110,10 +109,10 @@ func (sub *subscription) render(ctx context.Context, event reflect.Value) (*grap
 
 	only := reflect.MakeChan(reflect.ChanOf(reflect.BothDir, event.Type()), 1)
 	only.Send(event)
-	replayed := false
+	plan, replayed := sub.op.plan(), false
 	replay := func(ctx context.Context, resolve graphql.Resolver) (any, error) {
 		if replayed {
-			return plain.Middleware(ctx, resolve)
+			return plan.Middleware(ctx, resolve)
 		}
 		replayed = true // the first field is the subscription's own, and no other has started
 		return only.Convert(sub.events.Type()).Interface(), nil
