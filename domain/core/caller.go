@@ -17,9 +17,10 @@ const (
 
 // Caller is whoever sent the request. The zero value is anonymous.
 type Caller struct {
-	Kind      CallerKind
-	MemberID  int64     // set when Kind is Member; that member may be unknown or inactive
-	ExpiresAt time.Time // when the token stops being valid
+	Kind        CallerKind
+	MemberID    int64     // set when Kind is Member; that member may be unknown or inactive
+	ServiceName string    // the subject of a service's token, which may be empty
+	ExpiresAt   time.Time // when the token stops being valid
 }
 
 type callerKey struct{}

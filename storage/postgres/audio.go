@@ -12,6 +12,7 @@ import (
 
 var audioTable = itemTable[creator.Audio]{
 	name: "content",
+	work: publishing,
 	lock: func(ctx context.Context, tx transaction, creatorID, id int64) (*creator.Audio, error) {
 		row, err := tx.LockAudio(ctx, sqlc.LockAudioParams{ID: id, MemberID: creatorID})
 		return toAudio(row), err
@@ -52,12 +53,12 @@ func (s Items) UpdateAudio(ctx context.Context, creatorID, id int64, change func
 
 // Audios implements creator.StudioStore.
 func (s Items) Audios(ctx context.Context, creatorID int64, below core.Position, limit int) ([]*creator.Audio, error) {
-	rows, err := s.db.queries.Audios(ctx, sqlc.AudiosParams{MemberID: creatorID, At: below.At, Below: below.Keys[0], Limit: limit})
+	rows, err := s.db.on(lookups).Audios(ctx, sqlc.AudiosParams{MemberID: creatorID, At: below.At, Below: below.Keys[0], Limit: limit})
 	return core.Map(rows, toAudio), failure("read audio", err)
 }
 
 // Releases implements creator.CatalogStore.
 func (s Items) Releases(ctx context.Context, creatorIDs []int64, from time.Time) (map[int64][]creator.Release, error) {
-	rows, err := limited(s.db.quotas.releases, s.db.queries.Releases)(ctx, sqlc.ReleasesParams{CreatorIDs: creatorIDs, Since: from})
+	rows, err := s.db.on(releaseReads).Releases(ctx, sqlc.ReleasesParams{CreatorIDs: creatorIDs, Since: from})
 	return groupBy(rows, func(r sqlc.ReleasesRow) (int64, creator.Release) { return r.CreatorID, creator.Release(r) }), failure("read releases", err)
 }

@@ -36,18 +36,18 @@ func (db *DB) AutoAnnounce() AutoAnnounce { return AutoAnnounce{db} }
 
 // TurnOn turns it on, or notes that an instance still wants it on. If it was off, a scan of the tables follows.
 func (a AutoAnnounce) TurnOn(ctx context.Context) error {
-	err := a.db.queries.RenewAutoAnnounce(ctx)
+	err := a.db.on(announcing).RenewAutoAnnounce(ctx)
 	if err == nil { // a statement of its own, since writers must already see the switch
-		err = a.db.queries.StartScanWhenWritersEnd(ctx, sqlc.StartScanWhenWritersEndParams{ScanTable: string(news.Tables[0]), ScanFrom: math.MinInt64})
+		err = a.db.on(announcing).StartScanWhenWritersEnd(ctx, sqlc.StartScanWhenWritersEndParams{ScanTable: string(news.Tables[0]), ScanFrom: math.MinInt64})
 	}
 	return failure("turn automatic announcing on", err)
 }
 
 // TurnOff turns it off and drops the changes that wait, unless an instance has wanted it on within so long.
 func (a AutoAnnounce) TurnOff(ctx context.Context, unwantedFor time.Duration) error {
-	err := a.db.queries.TurnOffAutoAnnounce(ctx, unwantedFor.Seconds())
+	err := a.db.on(announcing).TurnOffAutoAnnounce(ctx, unwantedFor.Seconds())
 	if err == nil {
-		err = a.db.queries.DropNewsChanges(ctx)
+		err = a.db.on(announcing).DropNewsChanges(ctx)
 	}
 	return failure("turn automatic announcing off", err)
 }
@@ -56,13 +56,14 @@ func (a AutoAnnounce) TurnOff(ctx context.Context, unwantedFor time.Duration) er
 // it may be a killed instance's, which the queue takes many seconds to notice.
 func (a AutoAnnounce) Poll(ctx context.Context) error {
 	const doing = "look for changes to announce"
-	state, err := a.db.queries.AutoAnnounceState(ctx)
+	state, err := a.db.on(announcing).AutoAnnounceState(ctx)
 	if err == nil && !state.IsRenewed {
 		err = a.TurnOn(ctx)
 	}
 	if err != nil || !state.HasWork {
 		return failure(doing, err)
 	}
+	ctx = a.db.on(announcing).Context(ctx)
 	waiting, err := a.db.queue.JobList(ctx, river.NewJobListParams().Queues(AnnounceQueue).States(rivertype.JobStateAvailable).First(1))
 	if err == nil && len(waiting.Jobs) == 0 {
 		_, err = a.db.queue.Insert(ctx, AnnounceJob{}, nil)

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
 )
 
 const (
@@ -88,7 +90,8 @@ func (b *batcher[In, Out]) join(ctx context.Context, request In) (next *batch[In
 
 func (b *batcher[In, Out]) newBatch(first context.Context) *batch[In, Out] {
 	batch := &batch[In, Out]{done: make(chan struct{})}
-	batch.ctx, batch.cancel = context.WithCancel(context.WithoutCancel(first))
+	// The statement is everybody's, so it does not wait for the first caller's other connections.
+	batch.ctx, batch.cancel = context.WithCancel(core.WithCaller(context.WithoutCancel(first), core.Caller{}))
 	batch.overdue = time.AfterFunc(maxBatchWait, func() {
 		b.mu.Lock()
 		defer b.mu.Unlock()

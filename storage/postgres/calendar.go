@@ -18,22 +18,22 @@ func (db *DB) Calendars() Calendars { return Calendars{db} }
 
 // Secret implements calendar.Store.
 func (s Calendars) Secret(ctx context.Context, memberID int64, candidate string) (string, error) {
-	stored, err := s.db.queries.Calendar(ctx, sqlc.CalendarParams{MemberID: &memberID})
+	stored, err := s.db.on(calendars).Calendar(ctx, sqlc.CalendarParams{MemberID: &memberID})
 	if !stored.IsRevoked && !errors.Is(err, pgx.ErrNoRows) {
 		return stored.Secret, failure("read the calendar secret", err)
 	}
-	secret, err := s.db.queries.IssueCalendar(ctx, sqlc.IssueCalendarParams{MemberID: memberID, Secret: candidate, Revoked: stored.Secret})
+	secret, err := s.db.on(calendars).IssueCalendar(ctx, sqlc.IssueCalendarParams{MemberID: memberID, Secret: candidate, Revoked: stored.Secret})
 	return secret, failure("issue a calendar secret", err)
 }
 
 // Revoke implements calendar.Store.
 func (s Calendars) Revoke(ctx context.Context, memberID int64) error {
-	return failure("revoke the calendar secret", s.db.queries.DeleteCalendar(ctx, memberID))
+	return failure("revoke the calendar secret", s.db.on(calendars).DeleteCalendar(ctx, memberID))
 }
 
 // Owner implements calendar.Store.
 func (s Calendars) Owner(ctx context.Context, secret string) (int64, error) {
-	stored, err := s.db.queries.Calendar(ctx, sqlc.CalendarParams{Secret: &secret})
+	stored, err := s.db.on(calendars).Calendar(ctx, sqlc.CalendarParams{Secret: &secret})
 	if stored.IsRevoked || errors.Is(err, pgx.ErrNoRows) {
 		return 0, calendar.ErrUnknown
 	}

@@ -66,7 +66,7 @@ func (r replanning) Query(ctx context.Context, sql string, args ...any) (pgx.Row
 func (l ChangeLog) ActivitySince(ctx context.Context, since cache.Position, listeners func() []int64) (following.Activity, error) {
 	var reading logReading
 	var members, profiles, rooms, characters []int64
-	err := l.db.pool.QueryRow(ctx, activitySQL, since.Snapshot).
+	err := l.db.on(changePolls).QueryRow(ctx, activitySQL, since.Snapshot).
 		Scan(&reading.started, &reading.snapshot, &reading.creators, &members, &profiles, &rooms, &characters)
 	if err != nil {
 		return following.Activity{}, failure("read the change log", err)
@@ -76,7 +76,7 @@ func (l ChangeLog) ActivitySince(ctx context.Context, since cache.Position, list
 	if err != nil || activity.Everything || len(profiles)+len(rooms)+len(characters) == 0 {
 		return activity, err
 	}
-	partners, err := sqlc.New(replanning{l.db.pool}).MembersWithChangedChats(ctx, sqlc.MembersWithChangedChatsParams{
+	partners, err := sqlc.New(replanning{l.db.on(chatChanges)}).MembersWithChangedChats(ctx, sqlc.MembersWithChangedChatsParams{
 		MemberIDs: listeners(), RoomIDs: rooms, ProfileIDs: profiles, CharacterIDs: characters,
 	})
 	activity.Members = append(activity.Members, partners...)
@@ -87,5 +87,5 @@ func (l ChangeLog) ActivitySince(ctx context.Context, since cache.Position, list
 // A reader from before that sees the horizon, and starts afresh. It also discards what a dump
 // brought from a cluster whose transaction ids ran ahead of this one's.
 func (l ChangeLog) Prune(ctx context.Context) error {
-	return failure("prune the change log", l.db.queries.PruneChangeLog(ctx))
+	return failure("prune the change log", l.db.on(housekeeping).PruneChangeLog(ctx))
 }

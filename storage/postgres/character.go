@@ -17,7 +17,7 @@ type CharacterSnapshots struct {
 
 // NewCharacterSnapshots returns the store of AI character snapshots.
 func NewCharacterSnapshots(db *DB) *CharacterSnapshots {
-	return &CharacterSnapshots{characterActivity: characterActivity{db.pool}, db: db}
+	return &CharacterSnapshots{characterActivity: characterActivity{db.on(snapshots)}, db: db}
 }
 
 // SnapshotJob asks for the daily run, or for making up one that was missed.
@@ -51,7 +51,7 @@ func (s *CharacterSnapshots) Latest(ctx context.Context) (recommendation.Listing
 		recommendation.Character
 		IsShown bool
 	}
-	rows, _ := s.db.pool.Query(ctx, latestListingSQL) // its error comes out of the rows
+	rows, _ := s.db.on(recommendations).Query(ctx, latestListingSQL) // its error comes out of the rows
 	entries, err := pgx.CollectRows(rows, pgx.RowToAddrOfStructByNameLax[entry])
 	var listing recommendation.Listing
 	for _, e := range entries {

@@ -31,7 +31,7 @@ set local jit = off`, recommendation.RefreshTimeout.Milliseconds())
 // Lock tries for the lock until ctx ends. It holds no connection between tries.
 func (s *CharacterSnapshots) Lock(ctx context.Context) (recommendation.Lock, error) {
 	for {
-		tx, err := s.db.pool.BeginTx(ctx, pgx.TxOptions{BeginQuery: beginSnapshotSQL})
+		tx, err := s.db.on(snapshots).BeginTx(ctx, pgx.TxOptions{BeginQuery: beginSnapshotSQL})
 		if err != nil {
 			return nil, failure("take the snapshot lock", err)
 		}

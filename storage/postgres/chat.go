@@ -67,7 +67,7 @@ cross join lateral (
 ) listed`
 
 func (db *DB) readChats(ctx context.Context, requests []chatRequest) ([][]chat.Row, error) {
-	rows, _ := db.pool.Query(ctx, recentChatsSQL, // its error comes out of the rows
+	rows, _ := db.on(chatReads).Query(ctx, recentChatsSQL, // its error comes out of the rows
 		core.Map(requests, func(q chatRequest) int64 { return q.memberID }),
 		core.Map(requests, func(q chatRequest) string { return string(q.only) }),
 		core.Map(requests, func(q chatRequest) time.Time { return q.below.At }),

@@ -35,7 +35,7 @@ func (db *DB) checkServer(ctx context.Context) error {
 		version  int
 		encoding string
 	)
-	err := db.pool.QueryRow(ctx, `select current_setting('server_version_num')::int, current_setting('server_encoding')`).Scan(&version, &encoding)
+	err := db.on(readiness).QueryRow(ctx, `select current_setting('server_version_num')::int, current_setting('server_encoding')`).Scan(&version, &encoding)
 	switch {
 	case errors.Is(err, pgconn.ErrStandbyConnection):
 		return errStandby.Cause
@@ -52,7 +52,7 @@ func (db *DB) checkServer(ctx context.Context) error {
 // Ping reports whether the database answers, and is the primary.
 func (db *DB) Ping(ctx context.Context) error {
 	var isStandby bool
-	err := db.pool.QueryRow(ctx, `select pg_is_in_recovery()`, pgx.QueryExecModeSimpleProtocol).Scan(&isStandby)
+	err := db.on(readiness).QueryRow(ctx, `select pg_is_in_recovery()`, pgx.QueryExecModeSimpleProtocol).Scan(&isStandby)
 	if isStandby {
 		return errStandby
 	}

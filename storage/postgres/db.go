@@ -19,6 +19,7 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/chat"
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/news"
+	"github.com/homefeed-bff/homefeed/storage/postgres/internal/connpool"
 	"github.com/homefeed-bff/homefeed/storage/postgres/internal/sqlc"
 )
 
@@ -32,10 +33,8 @@ const (
 
 // DB is a pool of connections to homefeed's database.
 type DB struct {
-	pool    *pgxpool.Pool
-	queries *sqlc.Queries
-	queue   *river.Client[pgx.Tx] // inserts jobs; internal/worker/jobs works them
-	quotas  poolQuotas
+	connections *connpool.Pool        // statements reach it through DB.on
+	queue       *river.Client[pgx.Tx] // inserts jobs; internal/worker/jobs works them
 
 	// The three statements of a tab. They are written and scanned by hand, because sqlc cannot type an unnest
 	// of several arrays or an array with nulls, and would copy every row on its way to the request that wants it.
@@ -57,32 +56,31 @@ func Open(ctx context.Context, url string, tracer pgx.QueryTracer) (*DB, error) 
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = defaultConnectTimeout
 	}
-	config.ConnConfig.Tracer = tracer
 	configureConnections(config)
 
-	pool, err := pgxpool.NewWithConfig(ctx, config)
+	connections, err := connpool.New(ctx, config, tracer, workKinds)
 	if err != nil {
 		return nil, fmt.Errorf("create the connection pool: %w", err)
 	}
-	db := &DB{pool: pool, queries: sqlc.New(pool), quotas: newPoolQuotas(config.MaxConns)}
-	db.viewers, db.chats = newBatcher(db.readViewers), newBatcher(limited(db.quotas.chats, db.readChats))
-	db.inboxes = newBatcher(limited(db.quotas.inboxes, db.readInboxes))
+	db := &DB{connections: connections}
+	db.viewers, db.chats = newBatcher(db.readViewers), newBatcher(db.readChats)
+	db.inboxes = newBatcher(db.on(inboxReads).readInboxes)
 	if err = db.checkServer(ctx); err == nil {
 		// The cooldown is also how long River leaves workers untold of further jobs.
-		db.queue, err = river.NewClient(riverpgxv5.New(pool), &river.Config{Schema: PrivateSchema, FetchCooldown: river.FetchCooldownMin})
+		db.queue, err = river.NewClient(riverpgxv5.New(db.Pool()), &river.Config{Schema: PrivateSchema, FetchCooldown: river.FetchCooldownMin})
 	}
 	if err != nil {
-		pool.Close()
+		db.Close()
 		return nil, err
 	}
 	return db, nil
 }
 
-// Pool returns the connections, for the job runner, metrics and bulk loading.
-func (db *DB) Pool() *pgxpool.Pool { return db.pool }
+// Pool returns the connections, for migrations, metrics and bulk loading. What is taken from it counts as the work "other".
+func (db *DB) Pool() *pgxpool.Pool { return db.connections.Pgx() }
 
 // Close waits for the connections in use and closes the pool.
-func (db *DB) Close() { db.pool.Close() }
+func (db *DB) Close() { db.Pool().Close() }
 
 var readCommitted = pgx.TxOptions{IsoLevel: pgx.ReadCommitted} // whatever the role's default is
 
@@ -93,9 +91,9 @@ type transaction struct {
 }
 
 // transact runs work in one transaction, and returns its result only once that has committed.
-func transact[T any](ctx context.Context, db *DB, doing string, work func(transaction) (T, error)) (T, error) {
+func transact[T any](ctx context.Context, on share, doing string, work func(transaction) (T, error)) (T, error) {
 	var result, none T
-	if err := pgx.BeginTxFunc(ctx, db.pool, readCommitted, func(tx pgx.Tx) (err error) {
+	if err := pgx.BeginTxFunc(ctx, on, readCommitted, func(tx pgx.Tx) (err error) {
 		result, err = work(transaction{sqlc.New(tx), tx})
 		return err
 	}); err != nil {

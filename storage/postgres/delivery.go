@@ -13,7 +13,7 @@ const chunksPerJob = 10
 
 // DeliverChunk implements news.PublishStore.
 func (s Publications) DeliverChunk(ctx context.Context, deliveryID int64) (step news.Delivered, more bool, err error) {
-	more, err = transact(ctx, s.db, "deliver news", func(tx transaction) (more bool, err error) {
+	more, err = transact(ctx, s.db.on(deliveries), "deliver news", func(tx transaction) (more bool, err error) {
 		if _, err := tx.Exec(ctx, beginDelivery); err != nil {
 			return false, err
 		}

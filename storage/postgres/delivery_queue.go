@@ -54,7 +54,7 @@ func (s Publications) enqueue(ctx context.Context, tx transaction, itemIDs []int
 // Resume queues a job for every unfinished delivery. A server that starts calls it, so as
 // not to wait for the queue to notice that the jobs of a killed one are stuck.
 func (s Publications) Resume(ctx context.Context) error {
-	return failure("resume deliveries", pgx.BeginTxFunc(ctx, s.db.pool, readCommitted, func(tx pgx.Tx) error { return s.queueJobs(ctx, tx, nil) }))
+	return failure("resume deliveries", pgx.BeginTxFunc(ctx, s.db.on(deliveries), readCommitted, func(tx pgx.Tx) error { return s.queueJobs(ctx, tx, nil) }))
 }
 
 // queueJobs queues a job for each of the deliveries, or for all if the ids are nil.

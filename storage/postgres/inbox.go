@@ -34,7 +34,7 @@ func (s Inboxes) Rows(ctx context.Context, memberID int64, at time.Time, publica
 		rows, err := s.db.inboxes.Do(ctx, request)
 		return rows, failure("read the inbox", err)
 	}
-	results, err := limited(s.db.quotas.longInboxReads, s.db.readInboxes)(ctx, []inboxRequest{request})
+	results, err := s.db.on(longInboxReads).readInboxes(ctx, []inboxRequest{request})
 	return slices.Concat(results...), failure("read the inbox", err)
 }
 
@@ -48,8 +48,8 @@ cross join lateral (select visible_from, publication, item_id, creator_id, follo
                     where member_id = q.id and (visible_from, publication) <= (q.at, q.below)
                     order by visible_from desc, publication desc fetch first (q.size) rows with ties) p`
 
-func (db *DB) readInboxes(ctx context.Context, requests []inboxRequest) ([][]news.Row, error) {
-	rows, _ := db.pool.Query(ctx, inboxesSQL, // its error comes out of the rows
+func (s share) readInboxes(ctx context.Context, requests []inboxRequest) ([][]news.Row, error) {
+	rows, _ := s.Query(ctx, inboxesSQL, // its error comes out of the rows
 		core.Map(requests, func(q inboxRequest) int64 { return q.memberID }),
 		core.Map(requests, func(q inboxRequest) time.Time { return q.at }),
 		core.Map(requests, func(q inboxRequest) int64 { return q.publication }),
@@ -62,13 +62,13 @@ func (db *DB) readInboxes(ctx context.Context, requests []inboxRequest) ([][]new
 
 // RowsOf implements news.InboxStore.
 func (s Inboxes) RowsOf(ctx context.Context, memberID int64, sourceKey string) ([]news.Row, error) {
-	rows, err := s.db.queries.InboxRowsOf(ctx, sqlc.InboxRowsOfParams{MemberID: memberID, SourceKey: sourceKey})
+	rows, err := s.db.on(lookups).InboxRowsOf(ctx, sqlc.InboxRowsOfParams{MemberID: memberID, SourceKey: sourceKey})
 	return core.Map(rows, func(row sqlc.InboxRowsOfRow) news.Row { return news.Row(row) }), failure("read the inbox", err)
 }
 
 // NextDue implements news.InboxStore.
 func (s Inboxes) NextDue(ctx context.Context, memberID int64, now time.Time) (*time.Time, error) {
-	due, err := s.db.queries.NextDue(ctx, sqlc.NextDueParams{MemberID: memberID, Now: now})
+	due, err := s.db.on(inboxReads).NextDue(ctx, sqlc.NextDueParams{MemberID: memberID, Now: now})
 	if err != nil {
 		return nil, failure("read the inbox", ifNoRow(err, nil))
 	}
@@ -77,13 +77,13 @@ func (s Inboxes) NextDue(ctx context.Context, memberID int64, now time.Time) (*t
 
 // UnreadFrom implements news.InboxStore.
 func (s Inboxes) UnreadFrom(ctx context.Context, memberID int64, marker time.Time) (time.Time, error) {
-	from, err := limited(s.db.quotas.inboxes, s.db.queries.UnreadFrom)(ctx, sqlc.UnreadFromParams{MemberID: memberID, Marker: marker})
+	from, err := s.db.on(inboxReads).UnreadFrom(ctx, sqlc.UnreadFromParams{MemberID: memberID, Marker: marker})
 	return from, failure("read the inbox", err)
 }
 
 // Sources implements news.InboxStore.
 func (s Inboxes) Sources(ctx context.Context, itemIDs []int64) ([]news.Source, error) {
-	rows, err := limited(s.db.quotas.sources, s.db.queries.NewsSources)(ctx, itemIDs)
+	rows, err := s.db.on(sourceReads).NewsSources(ctx, itemIDs)
 	return core.Map(rows, func(r sqlc.NewsSourcesRow) news.Source {
 		times := creator.Audio{CreatedAt: r.CreatedAt, ReleaseAt: r.ReleaseDate} // every type reports its times as audio does
 		return news.Source{
@@ -95,7 +95,7 @@ func (s Inboxes) Sources(ctx context.Context, itemIDs []int64) ([]news.Source, e
 
 // AdvanceMarker implements news.InboxStore.
 func (s Inboxes) AdvanceMarker(ctx context.Context, memberID int64, to core.Position, now time.Time) error {
-	_, err := transact(ctx, s.db, "move the news marker", func(tx transaction) (none struct{}, err error) {
+	_, err := transact(ctx, s.db.on(memberWrites), "move the news marker", func(tx transaction) (none struct{}, err error) {
 		if err := tx.AdvanceMarker(ctx, sqlc.AdvanceMarkerParams{
 			MemberID: memberID, VisibleFrom: to.At, Publication: to.Keys[0], RankKey: to.Keys[1], CreatorKey: to.Keys[2],
 		}); err != nil {
@@ -111,7 +111,7 @@ func (s Inboxes) AdvanceMarker(ctx context.Context, memberID int64, to core.Posi
 // Prune implements news.PublishStore. It works in short transactions.
 func (s Publications) Prune(ctx context.Context, before time.Time) error {
 	for first := everybody.first; ; {
-		last, err := s.db.queries.PruneInboxes(ctx, sqlc.PruneInboxesParams{FirstMember: first, Before: before, Size: s.limits.Chunk * chunksPerJob})
+		last, err := s.db.on(housekeeping).PruneInboxes(ctx, sqlc.PruneInboxesParams{FirstMember: first, Before: before, Size: s.limits.Chunk * chunksPerJob})
 		if err != nil || last == everybody.last {
 			return failure("prune the inboxes", err)
 		}

@@ -25,7 +25,7 @@ const useIndexes = `set local enable_seqscan = off; set local jit = off; set loc
 // exclusively is transact with no other writer of inboxes beside it. It tries again for as long as it meets locks.
 func exclusively[T any](ctx context.Context, db *DB, doing string, work func(transaction) (T, error)) (T, error) {
 	for {
-		result, err := withIndexes(ctx, db, doing, func(tx transaction) (none T, err error) {
+		result, err := withIndexes(ctx, db.on(announcing), doing, func(tx transaction) (none T, err error) {
 			if _, err := tx.Exec(ctx, takeInboxLock); err != nil {
 				return none, err
 			}
@@ -38,8 +38,8 @@ func exclusively[T any](ctx context.Context, db *DB, doing string, work func(tra
 }
 
 // withIndexes is transact under useIndexes.
-func withIndexes[T any](ctx context.Context, db *DB, doing string, work func(transaction) (T, error)) (T, error) {
-	return transact(ctx, db, doing, func(tx transaction) (none T, err error) {
+func withIndexes[T any](ctx context.Context, on share, doing string, work func(transaction) (T, error)) (T, error) {
+	return transact(ctx, on, doing, func(tx transaction) (none T, err error) {
 		if _, err := tx.Exec(ctx, useIndexes); err != nil {
 			return none, err
 		}

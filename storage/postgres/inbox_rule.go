@@ -10,14 +10,14 @@ import (
 
 // NextIDs implements news.RuleStore.
 func (s Publications) NextIDs(ctx context.Context, table news.Table, from int64, limit int, memberID *int64) ([]int64, error) {
-	return withIndexes(ctx, s.db, "list the rows of "+string(table), func(tx transaction) ([]int64, error) {
+	return withIndexes(ctx, s.db.on(announcing), "list the rows of "+string(table), func(tx transaction) ([]int64, error) {
 		return tx.NextIDs(ctx, sqlc.NextIDsParams{SourceTable: string(table), First: from, Size: limit, MemberID: memberID})
 	})
 }
 
 // Compare implements news.RuleStore.
 func (s Publications) Compare(ctx context.Context, table news.Table, ids []int64, step news.Step) (news.Findings, error) {
-	return withIndexes(ctx, s.db, "check the inboxes", func(tx transaction) (news.Findings, error) {
+	return withIndexes(ctx, s.db.on(announcing), "check the inboxes", func(tx transaction) (news.Findings, error) {
 		if table != news.Follows {
 			sources, err := readSources(ctx, tx.Queries, typeOf[table], ids)
 			_, findings := faultySources(sources, step)
@@ -75,19 +75,19 @@ func (s Publications) MarkRead(ctx context.Context, memberIDs []int64, now time.
 
 // LastItemID implements news.RuleStore.
 func (s Publications) LastItemID(ctx context.Context) (int64, error) {
-	id, err := s.db.queries.LastItemID(ctx)
+	id, err := s.db.on(announcing).LastItemID(ctx)
 	return id, failure("find the latest news item", err)
 }
 
 // QueuedDeliveries implements news.RuleStore.
 func (s Publications) QueuedDeliveries(ctx context.Context, lastItemID int64) ([]int64, error) {
-	ids, err := s.db.queries.DeliveriesOf(ctx, lastItemID)
+	ids, err := s.db.on(announcing).DeliveriesOf(ctx, lastItemID)
 	return ids, failure("list the queued deliveries", err)
 }
 
 // Published implements news.ExplainStore.
 func (s Inboxes) Published(ctx context.Context, sourceKey string) (*news.Published, error) {
-	row, err := s.db.queries.NewsItemByKey(ctx, sourceKey)
+	row, err := s.db.on(lookups).NewsItemByKey(ctx, sourceKey)
 	if err != nil {
 		return nil, failure("read a news item", ifNoRow(err, nil))
 	}
@@ -96,19 +96,19 @@ func (s Inboxes) Published(ctx context.Context, sourceKey string) (*news.Publish
 
 // LatestRankingKey implements news.ExplainStore.
 func (s Inboxes) LatestRankingKey(ctx context.Context, creatorID int64, now time.Time) (string, error) {
-	key, err := s.db.queries.LatestRankingKey(ctx, sqlc.LatestRankingKeyParams{CreatorID: creatorID, Now: now})
+	key, err := s.db.on(lookups).LatestRankingKey(ctx, sqlc.LatestRankingKeyParams{CreatorID: creatorID, Now: now})
 	return key, failure("read a creator's ranking", ifNoRow(err, nil))
 }
 
 // HasSource implements news.ExplainStore.
 func (s Inboxes) HasSource(ctx context.Context, kind news.Type, id int64) (bool, error) {
-	sources, err := readSources(ctx, s.db.queries, kind, []int64{id})
+	sources, err := readSources(ctx, s.db.on(lookups).Queries, kind, []int64{id})
 	return len(sources) > 0, failure("read a news item's source", err)
 }
 
 // WhyNoRow implements news.ExplainStore.
 func (s Inboxes) WhyNoRow(ctx context.Context, memberID int64, item news.Published) (news.Verdict, error) {
-	return withIndexes(ctx, s.db, "check an inbox", func(tx transaction) (news.Verdict, error) {
+	return withIndexes(ctx, s.db.on(lookups), "check an inbox", func(tx transaction) (news.Verdict, error) {
 		row, err := tx.InboxRowState(ctx, sqlc.InboxRowStateParams{MemberID: memberID, ItemID: item.ID, Since: item.VisibleFrom})
 		switch {
 		case row.Fault == "" && !row.HasArrived:

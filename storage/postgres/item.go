@@ -18,13 +18,14 @@ func (db *DB) Items() Items { return Items{db} }
 // itemTable is what posts, audio and lives have in common: items of type T that belong to a creator.
 type itemTable[T any] struct {
 	name string // stored with idempotency keys
+	work work
 	lock func(ctx context.Context, tx transaction, creatorID, id int64) (*T, error)
 	save func(ctx context.Context, tx transaction, item *T) error
 }
 
 // update locks a creator's row, lets change edit it, and saves it.
 func (t itemTable[T]) update(ctx context.Context, db *DB, creatorID, id int64, change func(*T) error) (*T, error) {
-	return transact(ctx, db, "update "+t.name, func(tx transaction) (*T, error) {
+	return transact(ctx, db.on(t.work), "update "+t.name, func(tx transaction) (*T, error) {
 		item, err := t.lock(ctx, tx, creatorID, id)
 		if err != nil {
 			return nil, ifNoRow(err, creator.ErrNoItem)
@@ -39,7 +40,7 @@ func (t itemTable[T]) update(ctx context.Context, db *DB, creatorID, id int64, c
 // createOnce runs insert, unless the creator has used the key for this table before, and returns the row that
 // the first call made. A second call with the same key waits on the key's row until the first has committed.
 func (t itemTable[T]) createOnce(ctx context.Context, db *DB, creatorID int64, key *string, insert func(transaction) (int64, error)) (*T, error) {
-	return transact(ctx, db, "insert into "+t.name, func(tx transaction) (*T, error) {
+	return transact(ctx, db.on(t.work), "insert into "+t.name, func(tx transaction) (*T, error) {
 		id, err := insertOnce(ctx, tx, t.name, creatorID, key, insert)
 		if err != nil {
 			return nil, err

@@ -11,6 +11,7 @@ import (
 
 var liveTable = itemTable[creator.LiveRoom]{
 	name: "live_room",
+	work: liveWrites,
 	lock: func(ctx context.Context, tx transaction, creatorID, id int64) (*creator.LiveRoom, error) {
 		row, err := tx.LockLive(ctx, sqlc.LockLiveParams{ID: id, MemberID: creatorID})
 		return toLive(row), err
@@ -45,12 +46,12 @@ func (s Items) UpdateLive(ctx context.Context, creatorID, id int64, change func(
 
 // Lives implements creator.StudioStore.
 func (s Items) Lives(ctx context.Context, creatorID int64, below core.Position, limit int) ([]*creator.LiveRoom, error) {
-	rows, err := s.db.queries.Lives(ctx, sqlc.LivesParams{MemberID: creatorID, Below: below.Keys[0], Limit: limit})
+	rows, err := s.db.on(lookups).Lives(ctx, sqlc.LivesParams{MemberID: creatorID, Below: below.Keys[0], Limit: limit})
 	return core.Map(rows, toLive), failure("read lives", err)
 }
 
 // ActiveLives implements creator.CatalogStore.
 func (s Items) ActiveLives(ctx context.Context, creatorIDs []int64, from time.Time) (map[int64][]creator.LiveRoom, error) {
-	rows, err := limited(s.db.quotas.lives, s.db.queries.ActiveLives)(ctx, sqlc.ActiveLivesParams{CreatorIDs: creatorIDs, Since: from})
+	rows, err := s.db.on(liveReads).ActiveLives(ctx, sqlc.ActiveLivesParams{CreatorIDs: creatorIDs, Since: from})
 	return groupBy(rows, func(r sqlc.LiveRoom) (int64, creator.LiveRoom) { return r.MemberID, *toLive(r) }), failure("read lives", err)
 }

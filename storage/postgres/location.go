@@ -15,13 +15,13 @@ func NewLocations(db *DB) *Locations { return &Locations{db: db} }
 
 // Save stores each visit unless a later one is stored.
 func (l *Locations) Save(ctx context.Context, visits []community.Visit) (int, error) {
-	stored, err := l.db.queries.SaveLocations(ctx, visitColumns(visits))
+	stored, err := l.db.on(lastChannels).SaveLocations(ctx, visitColumns(visits))
 	return int(stored), failure("store visits", err)
 }
 
 // Find returns the member's remembered channel in each of the servers that has one.
 func (l *Locations) Find(ctx context.Context, memberID int64, serverIDs []int64) (map[int64]int64, error) {
-	rows, err := l.db.queries.Locations(ctx, sqlc.LocationsParams{MemberID: memberID, ServerIDs: serverIDs})
+	rows, err := l.db.on(lastChannels).Locations(ctx, sqlc.LocationsParams{MemberID: memberID, ServerIDs: serverIDs})
 	channels := make(map[int64]int64, len(rows))
 	for _, row := range rows {
 		channels[row.ServerID] = row.ChannelID

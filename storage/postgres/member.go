@@ -24,19 +24,19 @@ func toAccount(r sqlc.Member) *member.Account {
 
 // Accounts implements member.Store.
 func (s Members) Accounts(ctx context.Context, ids []int64) ([]*member.Account, error) {
-	rows, err := s.db.queries.Members(ctx, ids)
+	rows, err := s.db.on(lookups).Members(ctx, ids)
 	return core.Map(rows, toAccount), failure("read members", err)
 }
 
 // Sample picks active people at random. Half are picked among those who follow someone, since the others' tabs are nearly empty.
 func (s Members) Sample(ctx context.Context, size int) ([]int64, error) {
-	ids, err := s.db.queries.SampleMembers(ctx, int64(size))
+	ids, err := s.db.on(lookups).SampleMembers(ctx, int64(size))
 	return ids, failure("pick members", err)
 }
 
 // Upsert implements member.Store.
 func (s Members) Upsert(ctx context.Context, id int64, now time.Time, change func(*member.Account) error) (*member.Account, error) {
-	return transact(ctx, s.db, "upsert a member", func(tx transaction) (*member.Account, error) {
+	return transact(ctx, s.db.on(backOffice), "upsert a member", func(tx transaction) (*member.Account, error) {
 		row, err := tx.LockOrInsertMember(ctx, sqlc.LockOrInsertMemberParams{ID: id, CreatedAt: now})
 		if err != nil {
 			return nil, err
@@ -54,5 +54,5 @@ func (s Members) Upsert(ctx context.Context, id int64, now time.Time, change fun
 
 // SetAdultContentVisible implements member.Store.
 func (s Members) SetAdultContentVisible(ctx context.Context, id int64, visible bool) error {
-	return failure("store the content preference", s.db.queries.SetAdultContentVisible(ctx, sqlc.SetAdultContentVisibleParams{ID: id, Visible: visible}))
+	return failure("store the content preference", s.db.on(memberWrites).SetAdultContentVisible(ctx, sqlc.SetAdultContentVisibleParams{ID: id, Visible: visible}))
 }

@@ -25,7 +25,7 @@ select pg_advisory_xact_lock(hashtext('homefeed migrations'), 0)`
 // A lock keeps instances that start together apart.
 func (db *DB) Migrate(ctx context.Context) error {
 	// The lock is a transaction's, which works behind PgBouncer, and on a connection outside the pool.
-	conn, err := pgx.ConnectConfig(ctx, db.pool.Config().ConnConfig)
+	conn, err := pgx.ConnectConfig(ctx, db.Pool().Config().ConnConfig)
 	if err != nil {
 		return fmt.Errorf("connect to migrate: %w", err)
 	}
@@ -52,10 +52,10 @@ func (db *DB) Migrate(ctx context.Context) error {
 }
 
 func (db *DB) migrateTables(ctx context.Context) error {
-	if _, err := db.pool.Exec(ctx, repairSourceSchemaSQL); err != nil {
+	if _, err := db.Pool().Exec(ctx, repairSourceSchemaSQL); err != nil {
 		return err
 	}
-	handle := stdlib.OpenDBFromPool(db.pool)
+	handle := stdlib.OpenDBFromPool(db.Pool())
 	defer func() { _ = handle.Close() }()
 	provider, err := goose.NewProvider(goose.DialectPostgres, handle, migrations.Files, goose.WithTableName("homefeed_migration"))
 	if err != nil {
@@ -66,7 +66,7 @@ func (db *DB) migrateTables(ctx context.Context) error {
 }
 
 func (db *DB) migrateQueue(ctx context.Context) error {
-	migrator, err := rivermigrate.New(riverpgxv5.New(db.pool), &rivermigrate.Config{
+	migrator, err := rivermigrate.New(riverpgxv5.New(db.Pool()), &rivermigrate.Config{
 		Schema: PrivateSchema, Logger: slog.New(slog.DiscardHandler),
 	})
 	if err != nil {

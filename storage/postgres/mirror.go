@@ -45,7 +45,7 @@ type Mirror struct {
 
 // ClaimMirror waits until no other mirror runs, and calls waiting once if one does. A mirror that does not follow the log has no lag.
 func (db *DB) ClaimMirror(ctx context.Context, follows bool, waiting func()) (*Mirror, error) {
-	conn, err := pgx.ConnectConfig(ctx, db.pool.Config().ConnConfig)
+	conn, err := pgx.ConnectConfig(ctx, db.Pool().Config().ConnConfig)
 	if err != nil {
 		return nil, failure("connect to PostgreSQL", err)
 	}
@@ -122,6 +122,6 @@ func (m *Mirror) ForgetFaults(ctx context.Context, mirrored []string) error {
 // MirrorStatus returns how far the mirror is behind, whether or not it runs, and how many keys it could not write.
 // All are zero where no mirror has run.
 func (db *DB) MirrorStatus(ctx context.Context) (lag time.Duration, skipped, duplicates int64, err error) {
-	status, err := db.queries.MirrorStatus(ctx)
+	status, err := db.on(monitoring).MirrorStatus(ctx)
 	return time.Duration(status.LagSeconds * float64(time.Second)), status.Skipped, status.Duplicates, failure("read the mirror's status", err)
 }

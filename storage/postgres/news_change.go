@@ -91,13 +91,13 @@ func queueFaultySources(ctx context.Context, tx transaction, table news.Table, i
 
 // IsAutoAnnouncing implements news.RuleStore.
 func (s Publications) IsAutoAnnouncing(ctx context.Context) (bool, error) {
-	state, err := s.db.queries.AutoAnnounceState(ctx)
+	state, err := s.db.on(announcing).AutoAnnounceState(ctx)
 	return state.IsOn, failure("read whether announcing is automatic", err)
 }
 
 // Backlogs measures the changes and the deliveries that wait.
 func (s Publications) Backlogs(ctx context.Context) (news.Backlogs, error) {
-	row, err := s.db.queries.NewsBacklog(ctx)
+	row, err := s.db.on(monitoring).NewsBacklog(ctx)
 	return news.Backlogs{
 		Changes:    news.Backlog{Size: row.Changes, Oldest: time.Duration(row.OldestChange * float64(time.Second))},
 		Deliveries: news.Backlog{Size: row.Deliveries, Oldest: time.Duration(row.OldestDelivery * float64(time.Second))},

@@ -11,6 +11,7 @@ import (
 
 var postTable = itemTable[creator.Post]{
 	name: "creator_community",
+	work: publishing,
 	lock: func(ctx context.Context, tx transaction, creatorID, id int64) (*creator.Post, error) {
 		row, err := tx.LockPost(ctx, sqlc.LockPostParams{ID: id, MemberID: creatorID})
 		return toPost(row), err
@@ -43,6 +44,6 @@ func (s Items) UpdatePost(ctx context.Context, creatorID, id int64, change func(
 
 // Posts implements creator.StudioStore.
 func (s Items) Posts(ctx context.Context, creatorID int64, below core.Position, limit int) ([]*creator.Post, error) {
-	rows, err := s.db.queries.Posts(ctx, sqlc.PostsParams{MemberID: creatorID, At: below.At, Below: below.Keys[0], Limit: limit})
+	rows, err := s.db.on(lookups).Posts(ctx, sqlc.PostsParams{MemberID: creatorID, At: below.At, Below: below.Keys[0], Limit: limit})
 	return core.Map(rows, toPost), failure("read posts", err)
 }

@@ -44,7 +44,7 @@ func (s Publications) ReviseAudio(ctx context.Context, creatorID, id int64, chan
 
 // Announce implements news.PublishStore.
 func (s Publications) Announce(ctx context.Context, kind news.Type, id int64, now time.Time) (news.Delivered, error) {
-	return transact(ctx, s.db, "announce", func(tx transaction) (news.Delivered, error) {
+	return transact(ctx, s.db.on(backOffice), "announce", func(tx transaction) (news.Delivered, error) {
 		item, createdAt, err := lockSource(ctx, tx, kind, id)
 		if err != nil {
 			return news.Delivered{}, err

@@ -20,7 +20,7 @@ func (s Publications) PublishRanking(ctx context.Context, ranking news.Ranking, 
 		CreatorIDs: core.Map(ranking.Entries, func(e *news.RankEntry) int64 { return e.CreatorID }),
 		Ranks:      core.Map(ranking.Entries, func(e *news.RankEntry) int { return *cmp.Or(e.Rank, new(0)) }),
 	}
-	delivered, err = transact(ctx, s.db, "publish a ranking", func(tx transaction) (none news.Delivered, err error) {
+	delivered, err = transact(ctx, s.db.on(backOffice), "publish a ranking", func(tx transaction) (none news.Delivered, err error) {
 		if err := tx.LockKey(ctx, sqlc.LockKeyParams{Name: "homefeed ranking", Key: ranking.PeriodKey}); err != nil {
 			return none, err
 		}

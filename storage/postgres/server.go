@@ -38,7 +38,7 @@ func toServers(rows []sqlc.ServerRow) (servers []*community.Server) {
 
 // Server returns an undeleted server and whether the member belongs to it.
 func (c *Community) Server(ctx context.Context, serverID, memberID int64) (*community.Server, bool, error) {
-	rows, err := c.db.queries.Server(ctx, sqlc.ServerParams{ID: serverID, MemberID: memberID})
+	rows, err := c.db.on(serverReads).Server(ctx, sqlc.ServerParams{ID: serverID, MemberID: memberID})
 	if len(rows) == 0 {
 		return nil, false, failure("read a server", cmp.Or[error](err, community.ErrNoServer))
 	}
@@ -48,13 +48,13 @@ func (c *Community) Server(ctx context.Context, serverID, memberID int64) (*comm
 // ServersOf returns the member's undeleted servers by id.
 func (c *Community) ServersOf(ctx context.Context, memberID int64, page core.PageRequest) ([]*community.Server, error) {
 	after := cmp.Or(page.After, &core.Position{Keys: [3]int64{math.MinInt64}})
-	rows, err := c.db.queries.ServersOf(ctx, sqlc.ServersOfParams{MemberID: memberID, After: after.Keys[0], Size: page.First + 1})
+	rows, err := c.db.on(serverReads).ServersOf(ctx, sqlc.ServersOfParams{MemberID: memberID, After: after.Keys[0], Size: page.First + 1})
 	return toServers(core.Map(rows, func(r sqlc.ServersOfRow) sqlc.ServerRow { return sqlc.ServerRow(r) })), failure("list a member's servers", err)
 }
 
 // Channel returns an undeleted channel of an undeleted server.
 func (c *Community) Channel(ctx context.Context, channelID int64) (*community.Channel, error) {
-	r, err := c.db.queries.Channel(ctx, channelID)
+	r, err := c.db.on(serverReads).Channel(ctx, channelID)
 	kind, isKnown := channelType(r.ChannelType)
 	if !isKnown {
 		return nil, failure("read a channel", cmp.Or[error](ifNoRow(err, nil), community.ErrNoChannel))
@@ -64,20 +64,20 @@ func (c *Community) Channel(ctx context.Context, channelID int64) (*community.Ch
 
 // Categories returns a server's categories by id.
 func (c *Community) Categories(ctx context.Context, serverID int64) ([]community.Category, error) {
-	rows, err := c.db.queries.Categories(ctx, serverID)
+	rows, err := c.db.on(serverReads).Categories(ctx, serverID)
 	return core.Map(rows, func(r sqlc.CategoriesRow) community.Category { return community.Category(r) }), failure("read a server's categories", err)
 }
 
 // ServerMembers returns a server's first members by id.
 func (c *Community) ServerMembers(ctx context.Context, serverID int64, limit int) ([]community.ServerMember, error) {
-	rows, err := c.db.queries.ServerMembers(ctx, sqlc.ServerMembersParams{ServerID: serverID, Limit: limit})
+	rows, err := c.db.on(serverReads).ServerMembers(ctx, sqlc.ServerMembersParams{ServerID: serverID, Limit: limit})
 	return core.Map(rows, func(r sqlc.ServerMembersRow) community.ServerMember { return community.ServerMember(r) }), failure("read a server's members", err)
 }
 
 // CheckVisits looks all the visits up in one statement.
 func (c *Community) CheckVisits(ctx context.Context, visits []community.Visit) ([]community.VisitCheck, error) {
 	v := visitColumns(visits)
-	rows, err := c.db.queries.CheckVisits(ctx, sqlc.CheckVisitsParams{MemberIDs: v.MemberIDs, ServerIDs: v.ServerIDs, ChannelIDs: v.ChannelIDs})
+	rows, err := c.db.on(lastChannels).CheckVisits(ctx, sqlc.CheckVisitsParams{MemberIDs: v.MemberIDs, ServerIDs: v.ServerIDs, ChannelIDs: v.ChannelIDs})
 	return core.Map(rows, func(r sqlc.CheckVisitsRow) community.VisitCheck {
 		_, isKnown := channelType(r.ChannelType)
 		return community.VisitCheck{ServerExists: r.ServerExists, IsMember: r.IsMember, ChannelInServer: isKnown}

@@ -15,7 +15,7 @@ func (c *Community) Messages(ctx context.Context, channelIDs []int64, page core.
 
 // MessagesAt returns messages by offset, and how many the channel has.
 func (c *Community) MessagesAt(ctx context.Context, channelID, offset int64, limit int) ([]*community.Message, int64, error) {
-	total, err := c.db.queries.CountMessages(ctx, channelID)
+	total, err := c.db.on(messageReads).CountMessages(ctx, channelID)
 	if err != nil || offset >= total {
 		return nil, total, failure("count messages", err)
 	}
@@ -24,14 +24,14 @@ func (c *Community) MessagesAt(ctx context.Context, channelID, offset int64, lim
 }
 
 func (c *Community) messages(ctx context.Context, channelIDs []int64, below core.Position, skip int64, size int) (map[int64][]*community.Message, error) {
-	rows, err := c.db.queries.Messages(ctx, sqlc.MessagesParams{ChannelIDs: channelIDs, At: below.At, Below: below.Keys[0], Skip: skip, Size: size})
+	rows, err := c.db.on(messageReads).Messages(ctx, sqlc.MessagesParams{ChannelIDs: channelIDs, At: below.At, Below: below.Keys[0], Skip: skip, Size: size})
 	lists := groupBy(rows, func(r sqlc.MessagesRow) (int64, *community.Message) { return r.ChannelID, new(community.Message(r)) })
 	return lists, failure("read messages", err)
 }
 
 // Emojis returns the messages' emojis by id.
 func (c *Community) Emojis(ctx context.Context, messageIDs []int64) (map[int64][]community.Emoji, error) {
-	rows, err := c.db.queries.Emojis(ctx, messageIDs)
+	rows, err := c.db.on(messageReads).Emojis(ctx, messageIDs)
 	return groupBy(rows, func(r sqlc.Emoji) (int64, community.Emoji) {
 		return r.ServerMessageID, community.Emoji{ID: r.ID, TypeID: r.TypeID, MemberID: r.MemberID}
 	}), failure("read emojis", err)
@@ -39,7 +39,7 @@ func (c *Community) Emojis(ctx context.Context, messageIDs []int64) (map[int64][
 
 // CommentCounts counts the messages' undeleted comments.
 func (c *Community) CommentCounts(ctx context.Context, messageIDs []int64) (map[int64]int, error) {
-	rows, err := c.db.queries.CommentCounts(ctx, messageIDs)
+	rows, err := c.db.on(messageReads).CommentCounts(ctx, messageIDs)
 	counts := make(map[int64]int, len(rows))
 	for _, row := range rows {
 		counts[row.ParentID] = row.Comments

@@ -44,7 +44,7 @@ order by array_position(k.conkey, a.attnum), a.attnum`
 
 // SourceTable describes one of [SourceTableNames].
 func (db *DB) SourceTable(ctx context.Context, name string) (SourceTable, error) {
-	rows, _ := db.pool.Query(ctx, sourceColumnsSQL, name) // CollectRows returns the error
+	rows, _ := db.on(backOffice).Query(ctx, sourceColumnsSQL, name) // CollectRows returns the error
 	columns, err := pgx.CollectRows(rows, pgx.RowToStructByPos[SourceColumn])
 	return SourceTable{name, columns}, failure("describe "+name, err)
 }

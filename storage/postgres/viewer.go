@@ -61,7 +61,7 @@ func (db *DB) readViewers(ctx context.Context, requests []viewerRequest) ([]view
 	since := requests[len(requests)-1].since
 	results := make([]viewerResult, len(requests))
 	ids := core.Map(requests, func(q viewerRequest) int64 { return q.id })
-	rows, _ := db.pool.Query(ctx, viewersSQL, ids, since.Snapshot) // its error comes out of the rows
+	rows, _ := db.on(viewerReads).Query(ctx, viewersSQL, ids, since.Snapshot) // its error comes out of the rows
 	var row viewerRow
 	_, err := pgx.ForEachRow(rows, row.targets(), func() error {
 		changes, err := row.log.changes(since)

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"github.com/homefeed-bff/homefeed/storage/postgres"
 )
@@ -57,7 +56,8 @@ func (r *Runner) Schedule(when river.PeriodicSchedule, args river.JobArgs) {
 
 // Run works jobs until ctx ends.
 func (r *Runner) Run(ctx context.Context) error {
-	client, err := river.NewClient(riverpgxv5.New(r.db.Pool()), &river.Config{
+	ctx, driver := r.db.QueueDriver(ctx)
+	client, err := river.NewClient(driver, &river.Config{
 		Schema:               postgres.PrivateSchema,
 		Logger:               slog.New(warningsOnly{r.log.Handler()}),
 		Workers:              r.workers,

@@ -1,0 +1,95 @@
+// Package connpool divides a pool of PostgreSQL connections among kinds of work, so that work which waits
+// for a lock cannot take the connections of the rest.
+package connpool
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/multitracer"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+// Pool is a pgx pool in which every connection that is taken counts against a share.
+type Pool struct {
+	pgx     *pgxpool.Pool
+	limiter *limiter
+}
+
+// New creates a pool with a share for each kind, and one named "other" for whatever names none. The tracer may be nil.
+func New(ctx context.Context, config *pgxpool.Config, tracer pgx.QueryTracer, kinds []Kind) (*Pool, error) {
+	p := &Pool{}
+	shares := make([]*Share, 0, len(kinds)+1)
+	for _, kind := range append(kinds[:len(kinds):len(kinds)], Kind{Name: "other"}) {
+		shares = append(shares, &Share{kind: kind, pool: p, byCaller: map[caller]int{}})
+	}
+	p.limiter = newLimiter(int(config.MaxConns), shares)
+
+	tracers := multitracer.New()
+	if tracer != nil {
+		tracers = multitracer.New(tracer)
+	}
+	tracers.PoolAcquireTracers = append(tracers.PoolAcquireTracers, hooks{p.limiter})
+	tracers.PoolReleaseTracers = append(tracers.PoolReleaseTracers, hooks{p.limiter})
+	config.ConnConfig.Tracer = tracers
+
+	var err error
+	p.pgx, err = pgxpool.NewWithConfig(ctx, config)
+	return p, err
+}
+
+// Share returns the share of the kind at this index among those given to New.
+func (p *Pool) Share(index int) *Share { return p.limiter.shares[index] }
+
+// Pgx returns the pool for libraries that need its type. See Share.Context.
+func (p *Pool) Pgx() *pgxpool.Pool { return p.pgx }
+
+// ForHijack exempts a connection that is taken in order to be removed from the pool, and so is never released.
+func ForHijack(ctx context.Context) context.Context {
+	return context.WithValue(ctx, shareKey{}, (*Share)(nil))
+}
+
+// hooks applies the limiter in pgx's tracing hooks, which are the only ones that run before a connection is taken.
+// No use of the pool gets around them.
+type hooks struct{ *limiter }
+
+type claimKey struct{}
+
+const claimOfConnection = "homefeed claim"
+
+func (h hooks) TraceAcquireStart(ctx context.Context, _ *pgxpool.Pool, _ pgxpool.TraceAcquireStartData) context.Context {
+	share, isNamed := ctx.Value(shareKey{}).(*Share)
+	if !isNamed {
+		share = h.shares[len(h.shares)-1]
+	} else if share == nil {
+		return ctx
+	}
+	c := &claim{share: share, caller: callerOf(ctx)}
+	if h.takeOrQueue(c) {
+		return context.WithValue(ctx, claimKey{}, c)
+	}
+	bounded, cancel := context.WithTimeout(ctx, maxWait)
+	defer cancel()
+	if !h.wait(bounded, c) {
+		return bounded // it has ended, so pgx returns its error
+	}
+	return context.WithValue(ctx, claimKey{}, c)
+}
+
+func (h hooks) TraceAcquireEnd(ctx context.Context, _ *pgxpool.Pool, data pgxpool.TraceAcquireEndData) {
+	switch c, isGranted := ctx.Value(claimKey{}).(*claim); {
+	case !isGranted:
+	case data.Err != nil:
+		h.release(c)
+	default:
+		data.Conn.PgConn().CustomData()[claimOfConnection] = c
+	}
+}
+
+func (h hooks) TraceRelease(_ *pgxpool.Pool, data pgxpool.TraceReleaseData) {
+	attached := data.Conn.PgConn().CustomData()
+	if c, ok := attached[claimOfConnection].(*claim); ok {
+		delete(attached, claimOfConnection)
+		h.release(c)
+	}
+}
