@@ -15,7 +15,8 @@ with audience as materialized (
                         order by member_id limit sqlc.narg(at_most)::integer) f
     where i.id = any (@item_ids::bigint[])
 ), logged as (
-    insert into bff.change_log (topic, subject) select 'delivery', creator_id from bff.news_item where id = any (@item_ids::bigint[])
+    insert into bff.change_log (topic, subject, first_member, last_member)
+    select 'delivery', creator_id, min(member_id), max(member_id) from audience group by creator_id
 ), added as (
     insert into bff.inbox (member_id, visible_from, publication, item_id, creator_id, follow_no)
     select member_id, visible_from, publication, item_id, creator_id, follow_no from audience where receives

@@ -20,6 +20,9 @@ with cleared as (
     where r.member_id = @member_id and r.is_late
       and (r.visible_from, r.publication, coalesce((select -i.rank from bff.news_item i where i.id = r.item_id), 0), -r.creator_id)
           <= (@visible_from::timestamptz, @publication::bigint, @rank_key::bigint, @creator_key::bigint)
+    returning r.member_id
+), logged as ( -- the marker's trigger logs nothing if its row stays as it is
+    insert into bff.change_log (topic, subject, source) select distinct 'member', cleared.member_id, 'inbox' from cleared
 )
 update bff.news_marker m set marked_at = @now where m.member_id = @member_id;
 

@@ -87,6 +87,9 @@ with cleared as (
     where r.member_id = $2 and r.is_late
       and (r.visible_from, r.publication, coalesce((select -i.rank from bff.news_item i where i.id = r.item_id), 0), -r.creator_id)
           <= ($3::timestamptz, $4::bigint, $5::bigint, $6::bigint)
+    returning r.member_id
+), logged as ( -- the marker's trigger logs nothing if its row stays as it is
+    insert into bff.change_log (topic, subject, source) select distinct 'member', cleared.member_id, 'inbox' from cleared
 )
 update bff.news_marker m set marked_at = $1 where m.member_id = $2
 `

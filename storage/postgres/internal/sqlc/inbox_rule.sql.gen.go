@@ -161,7 +161,9 @@ func (q *Queries) InsertDatedItems(ctx context.Context, arg InsertDatedItemsPara
 
 const markInboxesRead = `-- name: MarkInboxesRead :exec
 with cleared as (
-    update bff.inbox r set is_late = null where r.member_id = any ($2::bigint[]) and r.is_late
+    update bff.inbox r set is_late = null where r.member_id = any ($2::bigint[]) and r.is_late returning r.member_id
+), logged as (
+    insert into bff.change_log (topic, subject, source) select distinct 'member', cleared.member_id, 'inbox' from cleared
 )
 insert into bff.news_marker as m (member_id, visible_from, publication, rank_key, creator_key, marked_at)
 select wanted.id, top.visible_from, top.publication, 0, 9223372036854775807, $1::timestamptz
@@ -261,7 +263,7 @@ with faults as materialized (
     where (r.member_id, r.visible_from, r.publication, r.item_id) = (f.member_id, f.row_visible_from, f.publication, f.item_id)
       and f.row_visible_from is not null
 ), logged as (
-    insert into bff.change_log (topic, subject) select 'member', f.member_id from faults f group by f.member_id
+    insert into bff.change_log (topic, subject, source) select 'member', f.member_id, 'inbox' from faults f group by f.member_id
 )
 select f.fault::text as fault, count(*) as total from faults f group by f.fault
 `
