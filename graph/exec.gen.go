@@ -58,6 +58,7 @@ type ComplexityRoot struct {
 // region    ************************** generated!.gotpl **************************
 
 type MutationResolver interface {
+	PostAccessUpdate(ctx context.Context, postID string, memberID string, isGranted bool) (*model.PostAccessUpdatePayload, error)
 	ChannelVisit(ctx context.Context, channelID string) (*model.ChannelVisitPayload, error)
 	CalendarURLReset(ctx context.Context) (*model.CalendarURLResetPayload, error)
 	CreatorFollow(ctx context.Context, creatorID string) (*model.CreatorFollowPayload, error)
@@ -79,10 +80,12 @@ type MutationResolver interface {
 	AudioUpdate(ctx context.Context, id string, input model.AudioUpdateInput) (*model.AudioUpdatePayload, error)
 	AudioDelete(ctx context.Context, id string) (*model.AudioDeletePayload, error)
 	LiveSchedule(ctx context.Context, input creator.LiveDraft) (*model.LiveSchedulePayload, error)
+	LiveUpdate(ctx context.Context, id string, input model.LiveUpdateInput) (*model.LiveUpdatePayload, error)
 	LiveStart(ctx context.Context, id string) (*model.LiveStartPayload, error)
 	LiveEnd(ctx context.Context, id string) (*model.LiveEndPayload, error)
 }
 type QueryResolver interface {
+	Account(ctx context.Context, id string) (*member.Account, error)
 	Server(ctx context.Context, id string) (*loaders.Server, error)
 	FollowingTab(ctx context.Context) (following.Tab, error)
 	Viewer(ctx context.Context) (*member.Viewer, error)
@@ -101,7 +104,7 @@ type ViewerResolver interface {
 	CalendarURL(ctx context.Context, obj *member.Viewer) (string, error)
 	News(ctx context.Context, obj *member.Viewer, first int, after *string, types []news.Type) (*core.Page[*news.News], error)
 	UnreadNewsCount(ctx context.Context, obj *member.Viewer) (int, error)
-	Posts(ctx context.Context, obj *member.Viewer, first int, after *string) (*core.Page[*creator.Post], error)
+	Posts(ctx context.Context, obj *member.Viewer, first int, after *string) (*core.Page[*creator.ShownPost], error)
 	Audios(ctx context.Context, obj *member.Viewer, first int, after *string) (*core.Page[*creator.Audio], error)
 	LiveRooms(ctx context.Context, obj *member.Viewer, first int, after *string) (*core.Page[*creator.LiveRoom], error)
 }
@@ -135,6 +138,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("CreatorRankInput", ec.unmarshalInputCreatorRankInput),
 			graphql.NewInputUnmarshaler("CreatorRankingInput", ec.unmarshalInputCreatorRankingInput),
 			graphql.NewInputUnmarshaler("LiveInput", ec.unmarshalInputLiveInput),
+			graphql.NewInputUnmarshaler("LiveUpdateInput", ec.unmarshalInputLiveUpdateInput),
 			graphql.NewInputUnmarshaler("MemberInput", ec.unmarshalInputMemberInput),
 			graphql.NewInputUnmarshaler("PostInput", ec.unmarshalInputPostInput),
 			graphql.NewInputUnmarshaler("PostUpdateInput", ec.unmarshalInputPostUpdateInput),
@@ -230,7 +234,7 @@ func newExecutionContext(
 	}
 }
 
-//go:embed "common.graphqls" "community.graphqls" "following.graphqls" "member.graphqls" "news.graphqls" "recommendation.graphqls" "studio.graphqls"
+//go:embed "back_office.graphqls" "common.graphqls" "community.graphqls" "following.graphqls" "member.graphqls" "news.graphqls" "recommendation.graphqls" "studio.graphqls"
 var sourcesFS embed.FS
 
 func sourceData(filename string) string {
@@ -242,6 +246,7 @@ func sourceData(filename string) string {
 }
 
 var sources = []*ast.Source{
+	{Name: "back_office.graphqls", Input: sourceData("back_office.graphqls"), BuiltIn: false},
 	{Name: "common.graphqls", Input: sourceData("common.graphqls"), BuiltIn: false},
 	{Name: "community.graphqls", Input: sourceData("community.graphqls"), BuiltIn: false},
 	{Name: "following.graphqls", Input: sourceData("following.graphqls"), BuiltIn: false},
@@ -700,6 +705,16 @@ func (ec *executionContext) childFields_LiveStartPayload(ctx context.Context, fi
 	return nil, fmt.Errorf("no field named %q was found under type LiveStartPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_LiveUpdatePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "live":
+		return ec.fieldContext_LiveUpdatePayload_live(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_LiveUpdatePayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LiveUpdatePayload", field.Name)
+}
+
 func (ec *executionContext) childFields_Member(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -832,6 +847,8 @@ func (ec *executionContext) childFields_News(ctx context.Context, field graphql.
 		return ec.fieldContext_News_rank(ctx, field)
 	case "isUnread":
 		return ec.fieldContext_News_isUnread(ctx, field)
+	case "isLocked":
+		return ec.fieldContext_News_isLocked(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type News", field.Name)
 }
@@ -890,12 +907,24 @@ func (ec *executionContext) childFields_Post(ctx context.Context, field graphql.
 		return ec.fieldContext_Post_text(ctx, field)
 	case "imagePath":
 		return ec.fieldContext_Post_imagePath(ctx, field)
+	case "price":
+		return ec.fieldContext_Post_price(ctx, field)
+	case "isLocked":
+		return ec.fieldContext_Post_isLocked(ctx, field)
 	case "isAdult":
 		return ec.fieldContext_Post_isAdult(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_Post_createdAt(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Post", field.Name)
+}
+
+func (ec *executionContext) childFields_PostAccessUpdatePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "userErrors":
+		return ec.fieldContext_PostAccessUpdatePayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PostAccessUpdatePayload", field.Name)
 }
 
 func (ec *executionContext) childFields_PostAnnouncePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1456,6 +1485,28 @@ func (ec *executionContext) field_Mutation_liveStart_args(ctx context.Context, r
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_liveUpdate_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.LiveUpdateInput, error) {
+			return ec.unmarshalNLiveUpdateInput2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐLiveUpdateInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_memberBlock_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -1517,6 +1568,36 @@ func (ec *executionContext) field_Mutation_newsMarkSeen_args(ctx context.Context
 		return nil, err
 	}
 	args["newsId"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_postAccessUpdate_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "postId",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["postId"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "memberId",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["memberId"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "isGranted",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["isGranted"] = arg2
 	return args, nil
 }
 
@@ -1595,6 +1676,20 @@ func (ec *executionContext) field_Query___type_args(ctx context.Context, rawArgs
 		return nil, err
 	}
 	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_account_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
 	return args, nil
 }
 
@@ -5054,6 +5149,70 @@ func (ec *executionContext) fieldContext_LiveStartPayload_userErrors(_ context.C
 	return fc, nil
 }
 
+func (ec *executionContext) _LiveUpdatePayload_live(ctx context.Context, field graphql.CollectedField, obj *model.LiveUpdatePayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LiveUpdatePayload_live(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Live, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *creator.LiveRoom) graphql.Marshaler {
+			return ec.marshalOLiveRoom2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐLiveRoom(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_LiveUpdatePayload_live(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LiveUpdatePayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_LiveRoom(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _LiveUpdatePayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *model.LiveUpdatePayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LiveUpdatePayload_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.UserError) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐUserErrorᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LiveUpdatePayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LiveUpdatePayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Member_id(ctx context.Context, field graphql.CollectedField, obj *member.Profile) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -5826,6 +5985,75 @@ func (ec *executionContext) _MessageEdge_cursor(ctx context.Context, field graph
 }
 func (ec *executionContext) fieldContext_MessageEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("MessageEdge", field, false, false, "String")
+}
+
+func (ec *executionContext) _Mutation_postAccessUpdate(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_postAccessUpdate(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().PostAccessUpdate(ctx, fc.Args["postId"].(string), fc.Args["memberId"].(string), fc.Args["isGranted"].(bool))
+		},
+		func(ctx context.Context, next graphql.Resolver) graphql.Resolver {
+			directive0 := next
+
+			directive1 := func(ctx context.Context) (any, error) {
+				if ec.Directives.WritesSource == nil {
+					var zeroVal *model.PostAccessUpdatePayload
+					return zeroVal, errors.New("directive writesSource is not implemented")
+				}
+				return ec.Directives.WritesSource(ctx, nil, directive0)
+			}
+			directive2 := func(ctx context.Context) (any, error) {
+				is, err := ec.unmarshalNCallerKind2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐCallerKind(ctx, "SERVICE")
+				if err != nil {
+					var zeroVal *model.PostAccessUpdatePayload
+					return zeroVal, err
+				}
+				if ec.Directives.Caller == nil {
+					var zeroVal *model.PostAccessUpdatePayload
+					return zeroVal, errors.New("directive caller is not implemented")
+				}
+				return ec.Directives.Caller(ctx, nil, directive1, is)
+			}
+
+			next = directive2
+			return next
+		},
+		func(ctx context.Context, selections ast.SelectionSet, v *model.PostAccessUpdatePayload) graphql.Marshaler {
+			return ec.marshalOPostAccessUpdatePayload2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐPostAccessUpdatePayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_postAccessUpdate(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PostAccessUpdatePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_postAccessUpdate_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Mutation_channelVisit(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
@@ -6887,7 +7115,7 @@ func (ec *executionContext) _Mutation_postDelete(ctx context.Context, field grap
 				return ec.Directives.WritesSource(ctx, nil, directive0)
 			}
 			directive2 := func(ctx context.Context) (any, error) {
-				is, err := ec.unmarshalNCallerKind2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐCallerKind(ctx, "CREATOR")
+				is, err := ec.unmarshalNCallerKind2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐCallerKind(ctx, "CREATOR_OR_SERVICE")
 				if err != nil {
 					var zeroVal *model.PostDeletePayload
 					return zeroVal, err
@@ -7094,7 +7322,7 @@ func (ec *executionContext) _Mutation_audioDelete(ctx context.Context, field gra
 				return ec.Directives.WritesSource(ctx, nil, directive0)
 			}
 			directive2 := func(ctx context.Context) (any, error) {
-				is, err := ec.unmarshalNCallerKind2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐCallerKind(ctx, "CREATOR")
+				is, err := ec.unmarshalNCallerKind2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐCallerKind(ctx, "CREATOR_OR_SERVICE")
 				if err != nil {
 					var zeroVal *model.AudioDeletePayload
 					return zeroVal, err
@@ -7209,6 +7437,75 @@ func (ec *executionContext) fieldContext_Mutation_liveSchedule(ctx context.Conte
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_liveUpdate(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_liveUpdate(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().LiveUpdate(ctx, fc.Args["id"].(string), fc.Args["input"].(model.LiveUpdateInput))
+		},
+		func(ctx context.Context, next graphql.Resolver) graphql.Resolver {
+			directive0 := next
+
+			directive1 := func(ctx context.Context) (any, error) {
+				if ec.Directives.WritesSource == nil {
+					var zeroVal *model.LiveUpdatePayload
+					return zeroVal, errors.New("directive writesSource is not implemented")
+				}
+				return ec.Directives.WritesSource(ctx, nil, directive0)
+			}
+			directive2 := func(ctx context.Context) (any, error) {
+				is, err := ec.unmarshalNCallerKind2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐCallerKind(ctx, "CREATOR")
+				if err != nil {
+					var zeroVal *model.LiveUpdatePayload
+					return zeroVal, err
+				}
+				if ec.Directives.Caller == nil {
+					var zeroVal *model.LiveUpdatePayload
+					return zeroVal, errors.New("directive caller is not implemented")
+				}
+				return ec.Directives.Caller(ctx, nil, directive1, is)
+			}
+
+			next = directive2
+			return next
+		},
+		func(ctx context.Context, selections ast.SelectionSet, v *model.LiveUpdatePayload) graphql.Marshaler {
+			return ec.marshalOLiveUpdatePayload2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐLiveUpdatePayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_liveUpdate(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_LiveUpdatePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_liveUpdate_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_liveStart(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -7301,7 +7598,7 @@ func (ec *executionContext) _Mutation_liveEnd(ctx context.Context, field graphql
 				return ec.Directives.WritesSource(ctx, nil, directive0)
 			}
 			directive2 := func(ctx context.Context) (any, error) {
-				is, err := ec.unmarshalNCallerKind2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐCallerKind(ctx, "CREATOR")
+				is, err := ec.unmarshalNCallerKind2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐCallerKind(ctx, "CREATOR_OR_SERVICE")
 				if err != nil {
 					var zeroVal *model.LiveEndPayload
 					return zeroVal, err
@@ -7606,6 +7903,29 @@ func (ec *executionContext) _News_isUnread(ctx context.Context, field graphql.Co
 	)
 }
 func (ec *executionContext) fieldContext_News_isUnread(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("News", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _News_isLocked(ctx context.Context, field graphql.CollectedField, obj *news.News) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_News_isLocked(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IsLocked, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_News_isLocked(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("News", field, false, false, "Boolean")
 }
 
@@ -7916,7 +8236,7 @@ func (ec *executionContext) fieldContext_PageInfo_endCursor(_ context.Context, f
 	return graphql.NewScalarFieldContext("PageInfo", field, false, false, "String")
 }
 
-func (ec *executionContext) _Post_id(ctx context.Context, field graphql.CollectedField, obj *creator.Post) (ret graphql.Marshaler) {
+func (ec *executionContext) _Post_id(ctx context.Context, field graphql.CollectedField, obj *creator.ShownPost) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -7939,7 +8259,7 @@ func (ec *executionContext) fieldContext_Post_id(_ context.Context, field graphq
 	return graphql.NewScalarFieldContext("Post", field, false, false, "ID")
 }
 
-func (ec *executionContext) _Post_text(ctx context.Context, field graphql.CollectedField, obj *creator.Post) (ret graphql.Marshaler) {
+func (ec *executionContext) _Post_text(ctx context.Context, field graphql.CollectedField, obj *creator.ShownPost) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -7962,7 +8282,7 @@ func (ec *executionContext) fieldContext_Post_text(_ context.Context, field grap
 	return graphql.NewScalarFieldContext("Post", field, false, false, "String")
 }
 
-func (ec *executionContext) _Post_imagePath(ctx context.Context, field graphql.CollectedField, obj *creator.Post) (ret graphql.Marshaler) {
+func (ec *executionContext) _Post_imagePath(ctx context.Context, field graphql.CollectedField, obj *creator.ShownPost) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -7985,7 +8305,53 @@ func (ec *executionContext) fieldContext_Post_imagePath(_ context.Context, field
 	return graphql.NewScalarFieldContext("Post", field, false, false, "String")
 }
 
-func (ec *executionContext) _Post_isAdult(ctx context.Context, field graphql.CollectedField, obj *creator.Post) (ret graphql.Marshaler) {
+func (ec *executionContext) _Post_price(ctx context.Context, field graphql.CollectedField, obj *creator.ShownPost) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Post_price(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Price, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Post_price(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Post", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Post_isLocked(ctx context.Context, field graphql.CollectedField, obj *creator.ShownPost) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Post_isLocked(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IsLocked, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Post_isLocked(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Post", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Post_isAdult(ctx context.Context, field graphql.CollectedField, obj *creator.ShownPost) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -8008,7 +8374,7 @@ func (ec *executionContext) fieldContext_Post_isAdult(_ context.Context, field g
 	return graphql.NewScalarFieldContext("Post", field, false, false, "Boolean")
 }
 
-func (ec *executionContext) _Post_createdAt(ctx context.Context, field graphql.CollectedField, obj *creator.Post) (ret graphql.Marshaler) {
+func (ec *executionContext) _Post_createdAt(ctx context.Context, field graphql.CollectedField, obj *creator.ShownPost) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -8029,6 +8395,38 @@ func (ec *executionContext) _Post_createdAt(ctx context.Context, field graphql.C
 }
 func (ec *executionContext) fieldContext_Post_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Post", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _PostAccessUpdatePayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *model.PostAccessUpdatePayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PostAccessUpdatePayload_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.UserError) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐUserErrorᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PostAccessUpdatePayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "PostAccessUpdatePayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _PostAnnouncePayload_newsId(ctx context.Context, field graphql.CollectedField, obj *model.PostAnnouncePayload) (ret graphql.Marshaler) {
@@ -8086,7 +8484,7 @@ func (ec *executionContext) fieldContext_PostAnnouncePayload_userErrors(_ contex
 	return fc, nil
 }
 
-func (ec *executionContext) _PostConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *core.Page[*creator.Post]) (ret graphql.Marshaler) {
+func (ec *executionContext) _PostConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *core.Page[*creator.ShownPost]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -8098,8 +8496,8 @@ func (ec *executionContext) _PostConnection_nodes(ctx context.Context, field gra
 			return obj.Nodes, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*creator.Post) graphql.Marshaler {
-			return ec.marshalNPost2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐPostᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []*creator.ShownPost) graphql.Marshaler {
+			return ec.marshalNPost2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐShownPostᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8118,7 +8516,7 @@ func (ec *executionContext) fieldContext_PostConnection_nodes(_ context.Context,
 	return fc, nil
 }
 
-func (ec *executionContext) _PostConnection_edges(ctx context.Context, field graphql.CollectedField, obj *core.Page[*creator.Post]) (ret graphql.Marshaler) {
+func (ec *executionContext) _PostConnection_edges(ctx context.Context, field graphql.CollectedField, obj *core.Page[*creator.ShownPost]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -8130,7 +8528,7 @@ func (ec *executionContext) _PostConnection_edges(ctx context.Context, field gra
 			return obj.Edges, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []core.Edge[*creator.Post]) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v []core.Edge[*creator.ShownPost]) graphql.Marshaler {
 			return ec.marshalNPostEdge2ᚕgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcoreᚐEdgeᚄ(ctx, selections, v)
 		},
 		true,
@@ -8150,7 +8548,7 @@ func (ec *executionContext) fieldContext_PostConnection_edges(_ context.Context,
 	return fc, nil
 }
 
-func (ec *executionContext) _PostConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *core.Page[*creator.Post]) (ret graphql.Marshaler) {
+func (ec *executionContext) _PostConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *core.Page[*creator.ShownPost]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -8194,8 +8592,8 @@ func (ec *executionContext) _PostCreatePayload_post(ctx context.Context, field g
 			return obj.Post, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *creator.Post) graphql.Marshaler {
-			return ec.marshalOPost2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐPost(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *creator.ShownPost) graphql.Marshaler {
+			return ec.marshalOPost2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐShownPost(ctx, selections, v)
 		},
 		true,
 		false,
@@ -8258,8 +8656,8 @@ func (ec *executionContext) _PostDeletePayload_post(ctx context.Context, field g
 			return obj.Post, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *creator.Post) graphql.Marshaler {
-			return ec.marshalOPost2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐPost(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *creator.ShownPost) graphql.Marshaler {
+			return ec.marshalOPost2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐShownPost(ctx, selections, v)
 		},
 		true,
 		false,
@@ -8310,7 +8708,7 @@ func (ec *executionContext) fieldContext_PostDeletePayload_userErrors(_ context.
 	return fc, nil
 }
 
-func (ec *executionContext) _PostEdge_node(ctx context.Context, field graphql.CollectedField, obj *core.Edge[*creator.Post]) (ret graphql.Marshaler) {
+func (ec *executionContext) _PostEdge_node(ctx context.Context, field graphql.CollectedField, obj *core.Edge[*creator.ShownPost]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -8322,8 +8720,8 @@ func (ec *executionContext) _PostEdge_node(ctx context.Context, field graphql.Co
 			return obj.Node, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *creator.Post) graphql.Marshaler {
-			return ec.marshalNPost2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐPost(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *creator.ShownPost) graphql.Marshaler {
+			return ec.marshalNPost2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐShownPost(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8342,7 +8740,7 @@ func (ec *executionContext) fieldContext_PostEdge_node(_ context.Context, field 
 	return fc, nil
 }
 
-func (ec *executionContext) _PostEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *core.Edge[*creator.Post]) (ret graphql.Marshaler) {
+func (ec *executionContext) _PostEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *core.Edge[*creator.ShownPost]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -8377,8 +8775,8 @@ func (ec *executionContext) _PostUpdatePayload_post(ctx context.Context, field g
 			return obj.Post, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *creator.Post) graphql.Marshaler {
-			return ec.marshalOPost2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐPost(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *creator.ShownPost) graphql.Marshaler {
+			return ec.marshalOPost2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐShownPost(ctx, selections, v)
 		},
 		true,
 		false,
@@ -8425,6 +8823,50 @@ func (ec *executionContext) fieldContext_PostUpdatePayload_userErrors(_ context.
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_UserError(ctx, field)
 		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_account(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_account(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().Account(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *member.Account) graphql.Marshaler {
+			return ec.marshalOAccount2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋmemberᚐAccount(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_account(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Account(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_account_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
 	}
 	return fc, nil
 }
@@ -9705,7 +10147,7 @@ func (ec *executionContext) _Viewer_posts(ctx context.Context, field graphql.Col
 			return ec.Resolvers.Viewer().Posts(ctx, obj, fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *core.Page[*creator.Post]) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v *core.Page[*creator.ShownPost]) graphql.Marshaler {
 			return ec.marshalNPostConnection2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcoreᚐPage(ctx, selections, v)
 		},
 		true,
@@ -11246,6 +11688,83 @@ func UnmarshalLiveInput(ctx context.Context, raw any) (creator.LiveDraft, error)
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputLiveUpdateInput(ctx context.Context, obj any) (model.LiveUpdateInput, error) {
+	var it model.LiveUpdateInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"title", "beginAt", "isAdult", "genderRestriction", "creatorsMayJoin", "idempotencyKey"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "title":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("title"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Title = graphql.OmittableOf(data)
+		case "beginAt":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("beginAt"))
+			data, err := ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.BeginAt = graphql.OmittableOf(data)
+		case "isAdult":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("isAdult"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IsAdult = graphql.OmittableOf(data)
+		case "genderRestriction":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("genderRestriction"))
+			data, err := ec.unmarshalOGenderRestriction2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐGenderRestriction(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.GenderRestriction = graphql.OmittableOf(data)
+		case "creatorsMayJoin":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("creatorsMayJoin"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.CreatorsMayJoin = graphql.OmittableOf(data)
+		case "idempotencyKey":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("idempotencyKey"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IdempotencyKey = graphql.OmittableOf(data)
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalLiveUpdateInput unmarshals raw into the LiveUpdateInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalLiveUpdateInput(ctx context.Context, raw any) (model.LiveUpdateInput, error) {
+	var out model.LiveUpdateInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "LiveUpdateInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputMemberInput(ctx context.Context, obj any) (model.MemberInput, error) {
 	var it model.MemberInput
 	if obj == nil {
@@ -11266,11 +11785,11 @@ func (ec *executionContext) unmarshalInputMemberInput(ctx context.Context, obj a
 		switch k {
 		case "nickname":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("nickname"))
-			data, err := ec.unmarshalNString2string(ctx, v)
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Nickname = data
+			it.Nickname = graphql.OmittableOf(data)
 		case "profileImagePath":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("profileImagePath"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
@@ -11341,11 +11860,14 @@ func (ec *executionContext) unmarshalInputPostInput(ctx context.Context, obj any
 		asMap[k] = v
 	}
 
+	if _, present := asMap["price"]; !present {
+		asMap["price"] = 0
+	}
 	if _, present := asMap["isAdult"]; !present {
 		asMap["isAdult"] = false
 	}
 
-	fieldsInOrder := [...]string{"text", "imagePath", "isAdult", "idempotencyKey"}
+	fieldsInOrder := [...]string{"text", "imagePath", "price", "isAdult", "idempotencyKey"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -11366,6 +11888,13 @@ func (ec *executionContext) unmarshalInputPostInput(ctx context.Context, obj any
 				return it, err
 			}
 			it.ImagePath = data
+		case "price":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("price"))
+			data, err := ec.unmarshalNInt2int(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Price = data
 		case "isAdult":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("isAdult"))
 			data, err := ec.unmarshalNBoolean2bool(ctx, v)
@@ -11408,7 +11937,7 @@ func (ec *executionContext) unmarshalInputPostUpdateInput(ctx context.Context, o
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"text", "imagePath", "isAdult"}
+	fieldsInOrder := [...]string{"text", "imagePath", "price", "isAdult"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -11429,6 +11958,13 @@ func (ec *executionContext) unmarshalInputPostUpdateInput(ctx context.Context, o
 				return it, err
 			}
 			it.ImagePath = graphql.OmittableOf(data)
+		case "price":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("price"))
+			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Price = graphql.OmittableOf(data)
 		case "isAdult":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("isAdult"))
 			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
@@ -13045,6 +13581,44 @@ func (ec *executionContext) _LiveStartPayload(ctx context.Context, sel ast.Selec
 	return out
 }
 
+var liveUpdatePayloadImplementors = []string{"LiveUpdatePayload"}
+
+func (ec *executionContext) _LiveUpdatePayload(ctx context.Context, sel ast.SelectionSet, obj *model.LiveUpdatePayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, liveUpdatePayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("LiveUpdatePayload")
+		case "live":
+			out.Values[i] = ec._LiveUpdatePayload_live(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "userErrors":
+			out.Values[i] = ec._LiveUpdatePayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var memberImplementors = []string{"Member"}
 
 func (ec *executionContext) _Member(ctx context.Context, sel ast.SelectionSet, obj *member.Profile) graphql.Marshaler {
@@ -13451,6 +14025,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		switch field.Name {
 		case "__typename":
 			out.Values[i] = graphql.MarshalString("Mutation")
+		case "postAccessUpdate":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_postAccessUpdate(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "channelVisit":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_channelVisit(ctx, field)
@@ -13598,6 +14179,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "liveUpdate":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_liveUpdate(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "liveStart":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_liveStart(ctx, field)
@@ -13692,6 +14280,11 @@ func (ec *executionContext) _News(ctx context.Context, sel ast.SelectionSet, obj
 			}
 		case "isUnread":
 			out.Values[i] = ec._News_isUnread(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "isLocked":
+			out.Values[i] = ec._News_isLocked(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -13881,7 +14474,7 @@ func (ec *executionContext) _PageInfo(ctx context.Context, sel ast.SelectionSet,
 
 var postImplementors = []string{"Post"}
 
-func (ec *executionContext) _Post(ctx context.Context, sel ast.SelectionSet, obj *creator.Post) graphql.Marshaler {
+func (ec *executionContext) _Post(ctx context.Context, sel ast.SelectionSet, obj *creator.ShownPost) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, postImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -13905,6 +14498,16 @@ func (ec *executionContext) _Post(ctx context.Context, sel ast.SelectionSet, obj
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "price":
+			out.Values[i] = ec._Post_price(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "isLocked":
+			out.Values[i] = ec._Post_isLocked(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "isAdult":
 			out.Values[i] = ec._Post_isAdult(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -13912,6 +14515,39 @@ func (ec *executionContext) _Post(ctx context.Context, sel ast.SelectionSet, obj
 			}
 		case "createdAt":
 			out.Values[i] = ec._Post_createdAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var postAccessUpdatePayloadImplementors = []string{"PostAccessUpdatePayload"}
+
+func (ec *executionContext) _PostAccessUpdatePayload(ctx context.Context, sel ast.SelectionSet, obj *model.PostAccessUpdatePayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, postAccessUpdatePayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("PostAccessUpdatePayload")
+		case "userErrors":
+			out.Values[i] = ec._PostAccessUpdatePayload_userErrors(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -13972,7 +14608,7 @@ func (ec *executionContext) _PostAnnouncePayload(ctx context.Context, sel ast.Se
 
 var postConnectionImplementors = []string{"PostConnection"}
 
-func (ec *executionContext) _PostConnection(ctx context.Context, sel ast.SelectionSet, obj *core.Page[*creator.Post]) graphql.Marshaler {
+func (ec *executionContext) _PostConnection(ctx context.Context, sel ast.SelectionSet, obj *core.Page[*creator.ShownPost]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, postConnectionImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -14091,7 +14727,7 @@ func (ec *executionContext) _PostDeletePayload(ctx context.Context, sel ast.Sele
 
 var postEdgeImplementors = []string{"PostEdge"}
 
-func (ec *executionContext) _PostEdge(ctx context.Context, sel ast.SelectionSet, obj *core.Edge[*creator.Post]) graphql.Marshaler {
+func (ec *executionContext) _PostEdge(ctx context.Context, sel ast.SelectionSet, obj *core.Edge[*creator.ShownPost]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, postEdgeImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -14184,6 +14820,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 		switch field.Name {
 		case "__typename":
 			out.Values[i] = graphql.MarshalString("Query")
+		case "account":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_account(ctx, field)
+				})
 		case "server":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
 				true, false,
@@ -15540,6 +16182,11 @@ func (ec *executionContext) marshalNLiveRoomEdge2ᚕgithubᚗcomᚋhomefeedᚑbf
 	return ret
 }
 
+func (ec *executionContext) unmarshalNLiveUpdateInput2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐLiveUpdateInput(ctx context.Context, v any) (model.LiveUpdateInput, error) {
+	res, err := ec.unmarshalInputLiveUpdateInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) marshalNMember2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋmemberᚐProfileᚄ(ctx context.Context, sel ast.SelectionSet, v []*member.Profile) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -15712,11 +16359,11 @@ func (ec *executionContext) marshalNPageInfo2githubᚗcomᚋhomefeedᚑbffᚋhom
 	return ec._PageInfo(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNPost2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐPostᚄ(ctx context.Context, sel ast.SelectionSet, v []*creator.Post) graphql.Marshaler {
+func (ec *executionContext) marshalNPost2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐShownPostᚄ(ctx context.Context, sel ast.SelectionSet, v []*creator.ShownPost) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNPost2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐPost(ctx, sel, v[i])
+		return ec.marshalNPost2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐShownPost(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -15728,7 +16375,7 @@ func (ec *executionContext) marshalNPost2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋh
 	return ret
 }
 
-func (ec *executionContext) marshalNPost2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐPost(ctx context.Context, sel ast.SelectionSet, v *creator.Post) graphql.Marshaler {
+func (ec *executionContext) marshalNPost2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐShownPost(ctx context.Context, sel ast.SelectionSet, v *creator.ShownPost) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Post!")
 		return graphql.Null
@@ -15736,7 +16383,7 @@ func (ec *executionContext) marshalNPost2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhome
 	return ec._Post(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNPostConnection2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcoreᚐPage(ctx context.Context, sel ast.SelectionSet, v *core.Page[*creator.Post]) graphql.Marshaler {
+func (ec *executionContext) marshalNPostConnection2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcoreᚐPage(ctx context.Context, sel ast.SelectionSet, v *core.Page[*creator.ShownPost]) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "PostConnection!")
 		return graphql.Null
@@ -15744,11 +16391,11 @@ func (ec *executionContext) marshalNPostConnection2ᚖgithubᚗcomᚋhomefeedᚑ
 	return ec._PostConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNPostEdge2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcoreᚐEdge(ctx context.Context, sel ast.SelectionSet, v core.Edge[*creator.Post]) graphql.Marshaler {
+func (ec *executionContext) marshalNPostEdge2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcoreᚐEdge(ctx context.Context, sel ast.SelectionSet, v core.Edge[*creator.ShownPost]) graphql.Marshaler {
 	return ec._PostEdge(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNPostEdge2ᚕgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcoreᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []core.Edge[*creator.Post]) graphql.Marshaler {
+func (ec *executionContext) marshalNPostEdge2ᚕgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcoreᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []core.Edge[*creator.ShownPost]) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
@@ -16344,6 +16991,25 @@ func (ec *executionContext) marshalOGender2ᚖgithubᚗcomᚋhomefeedᚑbffᚋho
 	return res
 }
 
+func (ec *executionContext) unmarshalOGenderRestriction2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐGenderRestriction(ctx context.Context, v any) (*creator.GenderRestriction, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := graphql.UnmarshalString(v)
+	res := creator.GenderRestriction(tmp)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOGenderRestriction2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐGenderRestriction(ctx context.Context, sel ast.SelectionSet, v *creator.GenderRestriction) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(*v))
+	return res
+}
+
 func (ec *executionContext) unmarshalOID2ᚖstring(ctx context.Context, v any) (*string, error) {
 	if v == nil {
 		return nil, nil
@@ -16425,6 +17091,13 @@ func (ec *executionContext) marshalOLiveStartPayload2ᚖgithubᚗcomᚋhomefeed�
 		return graphql.Null
 	}
 	return ec._LiveStartPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOLiveUpdatePayload2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐLiveUpdatePayload(ctx context.Context, sel ast.SelectionSet, v *model.LiveUpdatePayload) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._LiveUpdatePayload(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOMemberBlockPayload2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐMemberBlockPayload(ctx context.Context, sel ast.SelectionSet, v *model.MemberBlockPayload) graphql.Marshaler {
@@ -16536,11 +17209,18 @@ func (ec *executionContext) marshalONewsVerdict2ᚖgithubᚗcomᚋhomefeedᚑbff
 	return res
 }
 
-func (ec *executionContext) marshalOPost2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐPost(ctx context.Context, sel ast.SelectionSet, v *creator.Post) graphql.Marshaler {
+func (ec *executionContext) marshalOPost2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐShownPost(ctx context.Context, sel ast.SelectionSet, v *creator.ShownPost) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._Post(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOPostAccessUpdatePayload2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐPostAccessUpdatePayload(ctx context.Context, sel ast.SelectionSet, v *model.PostAccessUpdatePayload) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._PostAccessUpdatePayload(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOPostAnnouncePayload2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐPostAnnouncePayload(ctx context.Context, sel ast.SelectionSet, v *model.PostAnnouncePayload) graphql.Marshaler {

@@ -30,7 +30,7 @@ func requireCaller(ctx context.Context, _ any, next graphql.Resolver, kind model
 }
 
 func authorize(ctx context.Context, kind model.CallerKind) (viewer *member.Viewer, err error) {
-	if kind == model.CallerKindService && core.CallerFrom(ctx).Kind == core.Service {
+	if (kind == model.CallerKindService || kind == model.CallerKindCreatorOrService) && core.CallerFrom(ctx).Kind == core.Service {
 		return viewer, nil
 	}
 	switch viewer, err = loaders.From(ctx).Member(); {
@@ -38,7 +38,7 @@ func authorize(ctx context.Context, kind model.CallerKind) (viewer *member.Viewe
 		return nil, err
 	case kind == model.CallerKindService:
 		return nil, core.NewError(core.Forbidden, "this needs a service token")
-	case kind == model.CallerKindCreator && !viewer.IsCreator():
+	case kind != model.CallerKindMember && !viewer.IsCreator():
 		return nil, core.NewError(core.Forbidden, "only a creator can do this")
 	}
 	return viewer, nil

@@ -80,7 +80,7 @@ func (r mutationResolver) ContentPreferenceUpdate(ctx context.Context, adultCont
 
 func (r mutationResolver) MemberUpsert(ctx context.Context, id string, input model.MemberInput) (*model.MemberUpsertPayload, error) {
 	account, err := r.Members.Upsert(ctx, core.ParseID(id), member.AccountPatch{
-		Nickname: input.Nickname, ProfileImagePath: patch(input.ProfileImagePath),
+		Nickname: patch(input.Nickname), ProfileImagePath: patch(input.ProfileImagePath),
 		Role: patch(input.Role), Gender: patch(input.Gender), CountryCode: patch(input.CountryCode),
 		IsIdentityVerified: patch(input.IsIdentityVerified), IsActive: patch(input.IsActive),
 	})

@@ -19,6 +19,7 @@ import (
 type Resolver struct {
 	*loaders.Services
 	Studio    *creator.Studio
+	Moderator *creator.Moderator
 	Publisher *news.Publisher
 	Explainer *news.Explainer
 	Watcher   *following.Watcher

@@ -33,18 +33,21 @@ func (r viewerResolver) LiveRooms(ctx context.Context, viewer *member.Viewer, fi
 
 func (r mutationResolver) PostCreate(ctx context.Context, input creator.PostDraft) (*model.PostCreatePayload, error) {
 	post, err := r.Publisher.CreatePost(ctx, mutationCaller(ctx).ID, input)
-	return &model.PostCreatePayload{Post: post, UserErrors: userErrors(err)}, topLevel(err)
+	return &model.PostCreatePayload{Post: post.ForCreator(), UserErrors: userErrors(err)}, topLevel(err)
 }
 
 func (r mutationResolver) PostUpdate(ctx context.Context, id string, input model.PostUpdateInput) (*model.PostUpdatePayload, error) {
 	post, err := r.Studio.UpdatePost(ctx, mutationCaller(ctx).ID, core.ParseID(id), creator.PostPatch{
-		Text: patch(input.Text), ImagePath: patch(input.ImagePath), IsAdult: patch(input.IsAdult),
+		Text: patch(input.Text), ImagePath: patch(input.ImagePath), Price: patch(input.Price), IsAdult: patch(input.IsAdult),
 	})
-	return &model.PostUpdatePayload{Post: post, UserErrors: userErrors(err)}, topLevel(err)
+	return &model.PostUpdatePayload{Post: post.ForCreator(), UserErrors: userErrors(err)}, topLevel(err)
 }
 
 func (r mutationResolver) PostDelete(ctx context.Context, id string) (*model.PostDeletePayload, error) {
-	post, err := r.Studio.DeletePost(ctx, mutationCaller(ctx).ID, core.ParseID(id))
+	post, err := takeDown(ctx, id, func(ctx context.Context, creatorID, id int64) (*creator.ShownPost, error) {
+		post, err := r.Studio.DeletePost(ctx, creatorID, id)
+		return post.ForCreator(), err
+	}, r.Moderator.DeletePost)
 	return &model.PostDeletePayload{Post: post, UserErrors: userErrors(err)}, topLevel(err)
 }
 
@@ -62,7 +65,7 @@ func (r mutationResolver) AudioUpdate(ctx context.Context, id string, input mode
 }
 
 func (r mutationResolver) AudioDelete(ctx context.Context, id string) (*model.AudioDeletePayload, error) {
-	audio, err := r.Studio.DeleteAudio(ctx, mutationCaller(ctx).ID, core.ParseID(id))
+	audio, err := takeDown(ctx, id, r.Studio.DeleteAudio, r.Moderator.DeleteAudio)
 	return &model.AudioDeletePayload{Audio: audio, UserErrors: userErrors(err)}, topLevel(err)
 }
 
@@ -71,12 +74,20 @@ func (r mutationResolver) LiveSchedule(ctx context.Context, input creator.LiveDr
 	return &model.LiveSchedulePayload{Live: shownLive(live), UserErrors: userErrors(err)}, topLevel(err)
 }
 
+func (r mutationResolver) LiveUpdate(ctx context.Context, id string, input model.LiveUpdateInput) (*model.LiveUpdatePayload, error) {
+	live, err := r.Studio.UpdateLive(ctx, mutationCaller(ctx).ID, core.ParseID(id), creator.LivePatch{
+		Title: patch(input.Title), BeginAt: patch(input.BeginAt), IsAdult: patch(input.IsAdult),
+		GenderRestriction: patch(input.GenderRestriction), CreatorsMayJoin: patch(input.CreatorsMayJoin),
+	})
+	return &model.LiveUpdatePayload{Live: shownLive(live), UserErrors: userErrors(err)}, topLevel(err)
+}
+
 func (r mutationResolver) LiveStart(ctx context.Context, id string) (*model.LiveStartPayload, error) {
 	live, err := r.Studio.StartLive(ctx, mutationCaller(ctx).ID, core.ParseID(id))
 	return &model.LiveStartPayload{Live: shownLive(live), UserErrors: userErrors(err)}, topLevel(err)
 }
 
 func (r mutationResolver) LiveEnd(ctx context.Context, id string) (*model.LiveEndPayload, error) {
-	live, err := r.Studio.EndLive(ctx, mutationCaller(ctx).ID, core.ParseID(id))
+	live, err := takeDown(ctx, id, r.Studio.EndLive, r.Moderator.EndLive)
 	return &model.LiveEndPayload{Live: shownLive(live), UserErrors: userErrors(err)}, topLevel(err)
 }

@@ -2,6 +2,7 @@
 package creator
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
@@ -69,3 +70,42 @@ type LiveDraft struct {
 	CreatorsMayJoin   bool
 	IdempotencyKey    *string
 }
+
+// LivePatch is a change to a live.
+type LivePatch struct {
+	Title             core.Patch[string]
+	BeginAt           core.Patch[time.Time] // null: now
+	IsAdult           core.Patch[bool]
+	GenderRestriction core.Patch[GenderRestriction]
+	CreatorsMayJoin   core.Patch[bool]
+}
+
+var errLiveEnded = core.FieldError(core.Invalid, "id", "the live has ended: schedule a new one")
+
+// Apply checks the patch and changes the live.
+func (p LivePatch) Apply(live *LiveRoom, now time.Time) error {
+	if !live.IsActive {
+		return errLiveEnded
+	}
+	return cmp.Or(
+		p.Title.Check(checkLiveTitle),
+		p.Title.Apply("title", &live.Title),
+		p.moveBegin(live, now),
+		p.IsAdult.Apply("isAdult", &live.IsAdult),
+		p.GenderRestriction.Apply("genderRestriction", &live.GenderRestriction),
+		p.CreatorsMayJoin.Apply("creatorsMayJoin", &live.CreatorsMayJoin),
+	)
+}
+
+func (p LivePatch) moveBegin(live *LiveRoom, now time.Time) error {
+	switch {
+	case !p.BeginAt.Set:
+	case !live.IsOnAir():
+		live.BeginAt = *cmp.Or(p.BeginAt.Value, &now)
+	case !sameSecond(p.BeginAt.Value, &live.BeginAt):
+		return core.FieldError(core.Invalid, "beginAt", "the live is on air, so its beginning cannot move")
+	}
+	return nil
+}
+
+func checkLiveTitle(title string) error { return core.CheckText("title", title, maxTitle) }

@@ -18,6 +18,7 @@ type Post struct {
 	CreatorID int64
 	Text      string
 	ImagePath *string
+	Price     int // above 0: see Paywall
 	IsAdult   bool
 	IsActive  bool
 	CreatedAt time.Time
@@ -34,20 +35,22 @@ func (p *Post) checkNotEmpty() error {
 type PostDraft struct {
 	Text           string
 	ImagePath      *string
+	Price          int
 	IsAdult        bool
 	IdempotencyKey *string
 }
 
 // Post checks the draft and returns the post that it makes.
 func (d PostDraft) Post(creatorID int64, now time.Time) (*Post, error) {
-	post := &Post{CreatorID: creatorID, Text: d.Text, ImagePath: d.ImagePath, IsAdult: d.IsAdult, IsActive: true, CreatedAt: now}
-	return post, cmp.Or(checkPostText(d.Text), core.CheckImagePath("imagePath", d.ImagePath), post.checkNotEmpty())
+	post := &Post{CreatorID: creatorID, Text: d.Text, ImagePath: d.ImagePath, Price: d.Price, IsAdult: d.IsAdult, IsActive: true, CreatedAt: now}
+	return post, cmp.Or(checkPostText(d.Text), core.CheckImagePath("imagePath", d.ImagePath), checkPrice(d.Price), post.checkNotEmpty())
 }
 
 // PostPatch is a change to a post.
 type PostPatch struct {
 	Text      core.Patch[string]
 	ImagePath core.Patch[string]
+	Price     core.Patch[int]
 	IsAdult   core.Patch[bool]
 }
 
@@ -60,7 +63,9 @@ func (p PostPatch) Apply(post *Post) error {
 	err := cmp.Or(
 		p.Text.Check(checkPostText),
 		core.CheckImagePath("imagePath", p.ImagePath.Value),
+		p.Price.Check(checkPrice),
 		p.Text.Apply("text", &post.Text),
+		p.Price.Apply("price", &post.Price),
 		p.IsAdult.Apply("isAdult", &post.IsAdult),
 	)
 	if err == nil && (p.Text.Set || p.ImagePath.Set) {
@@ -70,3 +75,10 @@ func (p PostPatch) Apply(post *Post) error {
 }
 
 func checkPostText(text string) error { return core.CheckText("text", text, maxText) }
+
+func checkPrice(price int) error {
+	if price < 0 {
+		return core.FieldError(core.Invalid, "price", "price must not be negative: a free post's is 0")
+	}
+	return nil
+}

@@ -75,7 +75,7 @@ func (s *Studio) DeleteAudio(ctx context.Context, creatorID, id int64) (*Audio, 
 
 // ScheduleLive reserves a live.
 func (s *Studio) ScheduleLive(ctx context.Context, creatorID int64, draft LiveDraft) (*LiveRoom, error) {
-	if err := core.CheckText("title", draft.Title, maxTitle); err != nil {
+	if err := checkLiveTitle(draft.Title); err != nil {
 		return nil, err
 	}
 	live := &LiveRoom{
@@ -88,11 +88,16 @@ func (s *Studio) ScheduleLive(ctx context.Context, creatorID int64, draft LiveDr
 	return s.Store.CreateLive(ctx, live, draft.IdempotencyKey)
 }
 
+// UpdateLive edits a live that has not ended.
+func (s *Studio) UpdateLive(ctx context.Context, creatorID, id int64, patch LivePatch) (*LiveRoom, error) {
+	return s.Store.UpdateLive(ctx, creatorID, id, func(live *LiveRoom) error { return patch.Apply(live, s.Clock.Now()) })
+}
+
 // StartLive puts a live on air from now. Starting it again changes nothing, and an ended live stays ended.
 func (s *Studio) StartLive(ctx context.Context, creatorID, id int64) (*LiveRoom, error) {
 	return s.Store.UpdateLive(ctx, creatorID, id, func(live *LiveRoom) error {
 		if !live.IsActive {
-			return core.FieldError(core.Invalid, "id", "the live has ended: schedule a new one")
+			return errLiveEnded
 		}
 		if !live.IsOnAir() {
 			live.ChannelName, live.BeginAt = new(rand.Text()), s.Clock.Now()
@@ -110,9 +115,9 @@ func (s *Studio) EndLive(ctx context.Context, creatorID, id int64) (*LiveRoom, e
 }
 
 // Posts pages a creator's own posts, the newest first.
-func (s *Studio) Posts(ctx context.Context, creatorID int64, request core.PageRequest) (*core.Page[*Post], error) {
+func (s *Studio) Posts(ctx context.Context, creatorID int64, request core.PageRequest) (*core.Page[*ShownPost], error) {
 	posts, err := s.Store.Posts(ctx, creatorID, request.Start(), request.First+1)
-	return core.NewPage(request, posts, func(p *Post) core.Position {
+	return core.NewPage(request, core.Map(posts, (*Post).ForCreator), func(p *ShownPost) core.Position {
 		return core.Position{At: p.CreatedAt, Keys: [3]int64{p.ID}}
 	}), err
 }

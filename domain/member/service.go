@@ -16,7 +16,7 @@ type Store interface {
 	// Accounts returns the members that exist among the ids.
 	Accounts(ctx context.Context, ids []int64) ([]*Account, error)
 	// Upsert lets change edit a member's row, which starts from the defaults if it is new.
-	Upsert(ctx context.Context, id int64, now time.Time, change func(*Account) error) (*Account, error)
+	Upsert(ctx context.Context, id int64, now time.Time, change func(account *Account, isNew bool) error) (*Account, error)
 	SetAdultContentVisible(ctx context.Context, id int64, visible bool) error
 
 	// Follow and Mute report false, and store nothing, when the member already has limit others.
@@ -58,6 +58,15 @@ func (s *Service) Viewer(ctx context.Context, caller core.Caller, now *core.Mome
 	return viewer, nil
 }
 
+// Account returns a member's row, active or not, or nil.
+func (s *Service) Account(ctx context.Context, id int64) (account *Account, err error) {
+	accounts, err := s.Store.Accounts(ctx, []int64{id})
+	if len(accounts) > 0 {
+		account = accounts[0]
+	}
+	return account, err
+}
+
 // Profiles returns the profiles of the members that exist among the ids, active or not.
 func (s *Service) Profiles(ctx context.Context, ids []int64) (map[int64]*Profile, error) {
 	return s.profiles(ctx, ids, func(*Account) bool { return true })
@@ -94,7 +103,7 @@ const (
 
 // AccountPatch is a back office's change to a member.
 type AccountPatch struct {
-	Nickname           string
+	Nickname           core.Patch[string]
 	ProfileImagePath   core.Patch[string]
 	Role               core.Patch[Role]
 	Gender             core.Patch[Gender]
@@ -108,18 +117,21 @@ func (s *Service) Upsert(ctx context.Context, id int64, patch AccountPatch) (*Ac
 	if id <= 0 {
 		return nil, core.FieldError(core.Invalid, "id", "id must be a positive whole number of at most 63 bits")
 	}
-	return s.Store.Upsert(ctx, id, s.Clock.Now(), func(account *Account) error {
+	return s.Store.Upsert(ctx, id, s.Clock.Now(), func(account *Account, isNew bool) error {
+		if isNew && patch.Nickname.Value == nil {
+			return core.FieldError(core.Invalid, "nickname", "there is no such member, and a new one needs a nickname")
+		}
 		if err := cmp.Or(
-			checkNickname(patch.Nickname, account.Nickname),
+			patch.Nickname.Check(func(nickname string) error { return checkNickname(nickname, account.Nickname) }),
 			core.CheckImagePath("profileImagePath", patch.ProfileImagePath.Value),
 			patch.CountryCode.Check(func(code string) error { return core.CheckText("countryCode", code, maxCountryCode) }),
 		); err != nil {
 			return err
 		}
-		account.Nickname = patch.Nickname
 		patch.ProfileImagePath.ApplyOptional(&account.ProfileImagePath)
 		patch.CountryCode.ApplyOptional(&account.CountryCode)
 		return cmp.Or(
+			patch.Nickname.Apply("nickname", &account.Nickname),
 			patch.Role.Apply("role", &account.Role),
 			patch.Gender.Apply("gender", &account.Gender),
 			patch.IsIdentityVerified.Apply("isIdentityVerified", &account.IsIdentityVerified),
@@ -128,8 +140,8 @@ func (s *Service) Upsert(ctx context.Context, id int64, patch AccountPatch) (*Ac
 	})
 }
 
-// checkNickname accepts the stored nickname as it is. Every upsert has to send one, so a member whose
-// nickname was stored under other limits could otherwise not even be deactivated. A new member's is empty.
+// checkNickname accepts the stored nickname as it is. A back office that sends it with every upsert could
+// otherwise not even deactivate a member whose nickname was stored under other limits. A new member's is empty.
 func checkNickname(nickname, stored string) error {
 	if nickname == stored && stored != "" {
 		return nil

@@ -45,23 +45,24 @@ type ReadObserver interface {
 type Inbox struct {
 	store    InboxStore
 	items    *cache.Cache[*Item]
+	paywall  *creator.Paywall
 	cdn      core.CDN
 	observer ReadObserver
 }
 
 // NewInbox returns an inbox that keeps about maxBytes of items in memory.
-func NewInbox(store InboxStore, tracker *cache.Tracker, maxBytes uint64, cdn core.CDN, observer ReadObserver) *Inbox {
-	return &Inbox{store: store, items: cache.New(tracker, maxBytes, (*Item).size), cdn: cdn, observer: observer}
+func NewInbox(store InboxStore, paywall *creator.Paywall, tracker *cache.Tracker, maxBytes uint64, cdn core.CDN, observer ReadObserver) *Inbox {
+	return &Inbox{store: store, paywall: paywall, items: cache.New(tracker, maxBytes, (*Item).size), cdn: cdn, observer: observer}
 }
 
 // Recent returns the top of the viewer's news.
 func (in *Inbox) Recent(ctx context.Context, visible *creator.VisibleCreators, limit int) ([]*News, error) {
-	return in.read(ctx, visible, search{limit: limit})
+	return in.readUnlocked(ctx, visible, search{limit: limit})
 }
 
 // Page pages the viewer's news. With no types, it holds all of them.
 func (in *Inbox) Page(ctx context.Context, visible *creator.VisibleCreators, types []Type, request core.PageRequest) (*core.Page[*News], error) {
-	found, err := in.read(ctx, visible, search{limit: request.First + 1, after: request.After, wanted: func(n *News) bool {
+	found, err := in.readUnlocked(ctx, visible, search{limit: request.First + 1, after: request.After, wanted: func(n *News) bool {
 		return request.Admits(n.position) && (len(types) == 0 || slices.Contains(types, n.Type))
 	}})
 	return core.NewPage(request, found, func(n *News) core.Position { return n.position }), err
@@ -196,7 +197,11 @@ func (in *Inbox) load(ctx context.Context, itemIDs []int64) (map[int64]*Item, er
 	sources, err := in.store.Sources(ctx, itemIDs)
 	items := make(map[int64]*Item, len(sources))
 	for _, source := range sources {
-		items[source.ItemID] = newItem(source, in.cdn)
+		if source.Price > 0 {
+			items[source.ItemID] = newLockedItem(source, in.cdn)
+		} else {
+			items[source.ItemID] = newItem(source, in.cdn)
+		}
 	}
 	return items, err
 }

@@ -39,6 +39,7 @@ type Source struct {
 	Title       string // audio only
 	Text        string
 	ImagePath   *string
+	Price       int // posts only
 	IsAdult     bool
 	OccurredAt  time.Time
 	VisibleFrom time.Time
@@ -54,11 +55,13 @@ type Item struct {
 	OccurredAt        time.Time
 	VisibleFrom       time.Time
 	Rank              *int
+	IsLocked          bool
 
 	body      string     // empty for a ranking: see bodyIn
 	title     *string    // nil: the creator's nickname
 	expiresAt *time.Time // nil: it shows until its inbox row is pruned
 	isAdult   bool
+	paid      *paidPost // set if IsLocked
 }
 
 // newItem gives each type its title, its body and how long it shows.
@@ -112,6 +115,9 @@ func (i *Item) size() int {
 		return 0
 	}
 	size := int(unsafe.Sizeof(*i)) + len(i.ID) + len(i.body)
+	if i.paid != nil {
+		size += int(unsafe.Sizeof(*i.paid)) + i.paid.unlocked.size()
+	}
 	for _, text := range []*string{i.title, i.ThumbnailImageURL} {
 		if text != nil {
 			size += len(*text)

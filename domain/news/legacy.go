@@ -10,7 +10,7 @@ import (
 // has no period in it, and its clients need every id in a list to differ.
 func (in *Inbox) RecentForLegacy(ctx context.Context, visible *creator.VisibleCreators, limit int) ([]*News, error) {
 	ranked := map[int64]bool{}
-	return in.read(ctx, visible, search{limit: limit, wanted: func(n *News) bool {
+	return in.readUnlocked(ctx, visible, search{limit: limit, wanted: func(n *News) bool {
 		if n.Type != CreatorRanking {
 			return true
 		}

@@ -21,6 +21,7 @@ import (
 type Services struct {
 	Members    *member.Service
 	Catalog    *creator.Catalog
+	Paywall    *creator.Paywall
 	Chats      *chat.Service
 	Inbox      *news.Inbox
 	Characters *recommendation.Service

@@ -56,10 +56,10 @@ type (
 
 // The types of studio.graphqls.
 type (
-	Post               = creator.Post
+	Post               = creator.ShownPost
 	PostInput          = creator.PostDraft
-	PostConnection     = core.Page[*creator.Post]
-	PostEdge           = core.Edge[*creator.Post]
+	PostConnection     = core.Page[*creator.ShownPost]
+	PostEdge           = core.Edge[*creator.ShownPost]
 	Audio              = creator.Audio
 	AudioInput         = creator.AudioDraft
 	AudioConnection    = core.Page[*creator.Audio]

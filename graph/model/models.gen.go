@@ -150,6 +150,30 @@ type LiveStartPayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+// A change to a live. An omitted field keeps its value.
+type LiveUpdateInput struct {
+	// The new title.
+	Title graphql.Omittable[*string] `json:"title,omitempty"`
+	// When it is to begin. Null: now. Once the live is on air, it cannot move.
+	BeginAt graphql.Omittable[*time.Time] `json:"beginAt,omitempty"`
+	// Whether it is for adults only.
+	IsAdult graphql.Omittable[*bool] `json:"isAdult,omitempty"`
+	// Whom it is for.
+	GenderRestriction graphql.Omittable[*creator.GenderRestriction] `json:"genderRestriction,omitempty"`
+	// Whether other creators see it.
+	CreatorsMayJoin graphql.Omittable[*bool] `json:"creatorsMayJoin,omitempty"`
+	// Accepted, so that one form can serve `liveSchedule` too, and not used: repeating an update changes nothing more.
+	IdempotencyKey graphql.Omittable[*string] `json:"idempotencyKey,omitempty"`
+}
+
+// The result of `liveUpdate`.
+type LiveUpdatePayload struct {
+	// The live.
+	Live *creator.LiveRoom `json:"live,omitempty"`
+	// What is wrong with the input. Empty on success.
+	UserErrors []*UserError `json:"userErrors"`
+}
+
 // The result of `memberBlock`.
 type MemberBlockPayload struct {
 	// The viewer after the change.
@@ -160,8 +184,8 @@ type MemberBlockPayload struct {
 
 // A member's values. An omitted field keeps its value, or takes its default in a new member.
 type MemberInput struct {
-	// The display name, at most 100 characters.
-	Nickname string `json:"nickname"`
+	// The display name, at most 100 characters. A new member needs one.
+	Nickname graphql.Omittable[*string] `json:"nickname,omitempty"`
 	// A path on the CDN or an http(s) URL. Null clears it.
 	ProfileImagePath graphql.Omittable[*string] `json:"profileImagePath,omitempty"`
 	// `USER` by default.
@@ -200,6 +224,12 @@ type NewsMarkSeenPayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+// The result of `postAccessUpdate`.
+type PostAccessUpdatePayload struct {
+	// What is wrong with the input. Empty on success.
+	UserErrors []*UserError `json:"userErrors"`
+}
+
 // The result of `postAnnounce`.
 type PostAnnouncePayload struct {
 	// The item's source key.
@@ -211,7 +241,7 @@ type PostAnnouncePayload struct {
 // The result of `postCreate`.
 type PostCreatePayload struct {
 	// The post.
-	Post *creator.Post `json:"post,omitempty"`
+	Post *creator.ShownPost `json:"post,omitempty"`
 	// What is wrong with the input. Empty on success.
 	UserErrors []*UserError `json:"userErrors"`
 }
@@ -219,7 +249,7 @@ type PostCreatePayload struct {
 // The result of `postDelete`.
 type PostDeletePayload struct {
 	// The post as it was.
-	Post *creator.Post `json:"post,omitempty"`
+	Post *creator.ShownPost `json:"post,omitempty"`
 	// What is wrong with the input. Empty on success.
 	UserErrors []*UserError `json:"userErrors"`
 }
@@ -230,6 +260,8 @@ type PostUpdateInput struct {
 	Text graphql.Omittable[*string] `json:"text,omitempty"`
 	// The new image. Null clears it.
 	ImagePath graphql.Omittable[*string] `json:"imagePath,omitempty"`
+	// The new price. 0 makes the post free.
+	Price graphql.Omittable[*int] `json:"price,omitempty"`
 	// Whether it is for adults only.
 	IsAdult graphql.Omittable[*bool] `json:"isAdult,omitempty"`
 }
@@ -237,7 +269,7 @@ type PostUpdateInput struct {
 // The result of `postUpdate`.
 type PostUpdatePayload struct {
 	// The post.
-	Post *creator.Post `json:"post,omitempty"`
+	Post *creator.ShownPost `json:"post,omitempty"`
 	// What is wrong with the input. Empty on success.
 	UserErrors []*UserError `json:"userErrors"`
 }
@@ -262,17 +294,20 @@ const (
 	CallerKindCreator CallerKind = "CREATOR"
 	// A back office, with `service` in its token's scope.
 	CallerKindService CallerKind = "SERVICE"
+	// A creator, for their own item, or a back office, for anyone's.
+	CallerKindCreatorOrService CallerKind = "CREATOR_OR_SERVICE"
 )
 
 var AllCallerKind = []CallerKind{
 	CallerKindMember,
 	CallerKindCreator,
 	CallerKindService,
+	CallerKindCreatorOrService,
 }
 
 func (e CallerKind) IsValid() bool {
 	switch e {
-	case CallerKindMember, CallerKindCreator, CallerKindService:
+	case CallerKindMember, CallerKindCreator, CallerKindService, CallerKindCreatorOrService:
 		return true
 	}
 	return false

@@ -141,17 +141,17 @@ func (p *Plan) marshalerOf(ctx context.Context, value any) graphql.Marshaler {
 		return one(ctx, p, value, selectPageInfo)
 	case []*core.PageInfo:
 		return list(ctx, p, value, selectPageInfo)
-	case *creator.Post:
+	case *creator.ShownPost:
 		return one(ctx, p, value, selectPost)
-	case []*creator.Post:
+	case []*creator.ShownPost:
 		return list(ctx, p, value, selectPost)
-	case *core.Page[*creator.Post]:
+	case *core.Page[*creator.ShownPost]:
 		return one(ctx, p, value, selectPostConnection)
-	case []*core.Page[*creator.Post]:
+	case []*core.Page[*creator.ShownPost]:
 		return list(ctx, p, value, selectPostConnection)
-	case *core.Edge[*creator.Post]:
+	case *core.Edge[*creator.ShownPost]:
 		return one(ctx, p, value, selectPostEdge)
-	case []*core.Edge[*creator.Post]:
+	case []*core.Edge[*creator.ShownPost]:
 		return list(ctx, p, value, selectPostEdge)
 	case *following.Schedule:
 		return one(ctx, p, value, selectSchedule)
@@ -920,6 +920,10 @@ func selectNews(op *graphql.OperationContext, selections ast.SelectionSet) write
 			return func(out []byte, v *T) []byte {
 				return appendBoolean(out, v.IsUnread)
 			}
+		case "isLocked":
+			return func(out []byte, v *T) []byte {
+				return appendBoolean(out, v.IsLocked)
+			}
 		}
 		return nil
 	})
@@ -1000,8 +1004,8 @@ func selectPageInfo(op *graphql.OperationContext, selections ast.SelectionSet) w
 	})
 }
 
-func selectPost(op *graphql.OperationContext, selections ast.SelectionSet) writer[creator.Post] {
-	type T = creator.Post
+func selectPost(op *graphql.OperationContext, selections ast.SelectionSet) writer[creator.ShownPost] {
+	type T = creator.ShownPost
 	return object(op, selections, []string{"Post"}, func(field graphql.CollectedField) writer[T] {
 		switch field.Name {
 		case "__typename":
@@ -1021,6 +1025,14 @@ func selectPost(op *graphql.OperationContext, selections ast.SelectionSet) write
 				}
 				return appendString(out, *v.ImagePath)
 			}
+		case "price":
+			return func(out []byte, v *T) []byte {
+				return appendInt(out, v.Price)
+			}
+		case "isLocked":
+			return func(out []byte, v *T) []byte {
+				return appendBoolean(out, v.IsLocked)
+			}
 		case "isAdult":
 			return func(out []byte, v *T) []byte {
 				return appendBoolean(out, v.IsAdult)
@@ -1034,8 +1046,8 @@ func selectPost(op *graphql.OperationContext, selections ast.SelectionSet) write
 	})
 }
 
-func selectPostConnection(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.Page[*creator.Post]] {
-	type T = core.Page[*creator.Post]
+func selectPostConnection(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.Page[*creator.ShownPost]] {
+	type T = core.Page[*creator.ShownPost]
 	return object(op, selections, []string{"PostConnection"}, func(field graphql.CollectedField) writer[T] {
 		switch field.Name {
 		case "__typename":
@@ -1053,8 +1065,8 @@ func selectPostConnection(op *graphql.OperationContext, selections ast.Selection
 	})
 }
 
-func selectPostEdge(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.Edge[*creator.Post]] {
-	type T = core.Edge[*creator.Post]
+func selectPostEdge(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.Edge[*creator.ShownPost]] {
+	type T = core.Edge[*creator.ShownPost]
 	return object(op, selections, []string{"PostEdge"}, func(field graphql.CollectedField) writer[T] {
 		switch field.Name {
 		case "__typename":

@@ -24,13 +24,15 @@ func (a *App) addFollowing(context.Context) error {
 
 	members := &member.Service{Store: db.Members(), Tracker: cache.NewTracker(), Clock: a.Clock, CDN: a.cdn}
 	catalog := creator.NewCatalog(members, db.Items(), halfCache)
-	inbox := news.NewInbox(db.Inboxes(), members.Tracker, halfCache, a.cdn, newsMetrics)
+	paywall, studio := &creator.Paywall{Store: db.Purchases()}, &creator.Studio{Store: db.Items(), Clock: a.Clock}
+	inbox := news.NewInbox(db.Inboxes(), paywall, members.Tracker, halfCache, a.cdn, newsMetrics)
 	a.api = &resolvers.Resolver{
 		Services: &loaders.Services{
-			Members: members, Catalog: catalog, Inbox: inbox, Chats: &chat.Service{Store: db.Chats(), CDN: a.cdn},
+			Members: members, Catalog: catalog, Paywall: paywall, Inbox: inbox, Chats: &chat.Service{Store: db.Chats(), CDN: a.cdn},
 			Clock: a.Clock, Zone: a.zone, Deadline: s.SectionDeadline, Observer: metrics.NewSections(a.registry),
 		},
-		Studio:    &creator.Studio{Store: db.Items(), Clock: a.Clock},
+		Studio:    studio,
+		Moderator: &creator.Moderator{Owners: db.Items(), Studio: studio, Log: a.Log},
 		Publisher: s.Publisher(db, a.Clock, newsMetrics),
 		Explainer: &news.Explainer{Store: db.Inboxes(), Members: members, Catalog: catalog, Inbox: inbox, Retention: s.InboxRetention},
 		Watcher: following.NewWatcher(db.ChangeLog(), inbox, a.Clock, a.Log,

@@ -12,6 +12,7 @@ import (
 type tokenCommand struct {
 	Member  string        `placeholder:"ID" help:"Sign for this member."`
 	Service bool          `help:"Sign for a back-office service."`
+	Subject string        `placeholder:"NAME" help:"With --service: who holds the token, as the log will name them."`
 	TTL     time.Duration `name:"ttl" default:"24h" help:"How long the token is good, like 15m or 720h."`
 
 	Auth auth.Settings `embed:""`
@@ -42,7 +43,10 @@ func (c *tokenCommand) caller() (core.Caller, error) {
 		return core.Caller{}, errors.New("a token is for one caller: give either --member ID or --service")
 	}
 	if c.Service {
-		return core.Caller{Kind: core.Service}, nil
+		return core.Caller{Kind: core.Service, ServiceName: c.Subject}, nil
+	}
+	if c.Subject != "" {
+		return core.Caller{}, errors.New("--subject names a service: give it with --service")
 	}
 	id := core.ParseID(c.Member)
 	if id == core.NoID {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/homefeed-bff/homefeed/domain/chat"
 	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/creator"
 	"github.com/homefeed-bff/homefeed/domain/news"
 	"github.com/homefeed-bff/homefeed/storage/postgres/internal/connpool"
 	"github.com/homefeed-bff/homefeed/storage/postgres/internal/sqlc"
@@ -36,11 +37,12 @@ type DB struct {
 	connections *connpool.Pool        // statements reach it through DB.on
 	queue       *river.Client[pgx.Tx] // inserts jobs; internal/worker/jobs works them
 
-	// The three statements of a tab. They are written and scanned by hand, because sqlc cannot type an unnest
+	// The statements of a tab. They are written and scanned by hand, because sqlc cannot type an unnest
 	// of several arrays or an array with nulls, and would copy every row on its way to the request that wants it.
-	viewers *batcher[viewerRequest, viewerResult]
-	chats   *batcher[chatRequest, []chat.Row]
-	inboxes *batcher[inboxRequest, []news.Row]
+	viewers   *batcher[viewerRequest, viewerResult]
+	chats     *batcher[chatRequest, []chat.Row]
+	inboxes   *batcher[inboxRequest, []news.Row]
+	purchases *batcher[[]creator.Purchase, []bool]
 }
 
 // Open connects to the database. The URL's pool_max_conns sets the pool's size. The tracer may be nil.
@@ -65,6 +67,7 @@ func Open(ctx context.Context, url string, tracer pgx.QueryTracer) (*DB, error) 
 	db := &DB{connections: connections}
 	db.viewers, db.chats = newBatcher(db.readViewers), newBatcher(db.readChats)
 	db.inboxes = newBatcher(db.on(inboxReads).readInboxes)
+	db.purchases = newBatcher(db.readPurchases)
 	if err = db.checkServer(ctx); err == nil {
 		// The cooldown is also how long River leaves workers untold of further jobs.
 		db.queue, err = river.NewClient(riverpgxv5.New(db.Pool()), &river.Config{Schema: PrivateSchema, FetchCooldown: river.FetchCooldownMin})

@@ -88,7 +88,7 @@ func (s Inboxes) Sources(ctx context.Context, itemIDs []int64) ([]news.Source, e
 		times := creator.Audio{CreatedAt: r.CreatedAt, ReleaseAt: r.ReleaseDate} // every type reports its times as audio does
 		return news.Source{
 			ItemID: r.ID, SourceKey: r.SourceKey, Type: r.Type, TargetID: r.TargetID, Title: r.Title, Text: r.Text,
-			ImagePath: r.ImagePath, IsAdult: r.IsAdult, OccurredAt: r.CreatedAt, VisibleFrom: times.ReleaseTime(), Rank: r.Rank,
+			ImagePath: r.ImagePath, Price: r.Price, IsAdult: r.IsAdult, OccurredAt: r.CreatedAt, VisibleFrom: times.ReleaseTime(), Rank: r.Rank,
 		}
 	}), failure("read news items", err)
 }

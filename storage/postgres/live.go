@@ -17,7 +17,10 @@ var liveTable = itemTable[creator.LiveRoom]{
 		return toLive(row), err
 	},
 	save: func(ctx context.Context, tx transaction, l *creator.LiveRoom) error {
-		return tx.UpdateLive(ctx, sqlc.UpdateLiveParams{ID: l.ID, ChannelName: l.ChannelName, BeginDateTime: l.BeginAt, IsActive: l.IsActive})
+		return tx.UpdateLive(ctx, sqlc.UpdateLiveParams{
+			ID: l.ID, ChannelName: l.ChannelName, BeginDateTime: l.BeginAt, IsActive: l.IsActive, Title: l.Title,
+			IsAdult: l.IsAdult, IsAvailableJoinCreator: l.CreatorsMayJoin, Restriction: string(l.GenderRestriction),
+		})
 	},
 }
 

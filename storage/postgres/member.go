@@ -35,14 +35,18 @@ func (s Members) Sample(ctx context.Context, size int) ([]int64, error) {
 }
 
 // Upsert implements member.Store.
-func (s Members) Upsert(ctx context.Context, id int64, now time.Time, change func(*member.Account) error) (*member.Account, error) {
+func (s Members) Upsert(ctx context.Context, id int64, now time.Time, change func(*member.Account, bool) error) (*member.Account, error) {
 	return transact(ctx, s.db.on(backOffice), "upsert a member", func(tx transaction) (*member.Account, error) {
-		row, err := tx.LockOrInsertMember(ctx, sqlc.LockOrInsertMemberParams{ID: id, CreatedAt: now})
+		inserted, err := tx.InsertOrLockMember(ctx, sqlc.InsertOrLockMemberParams{ID: id, CreatedAt: now})
+		if err != nil {
+			return nil, err
+		}
+		row, err := tx.MemberRow(ctx, id)
 		if err != nil {
 			return nil, err
 		}
 		a := toAccount(row)
-		if err := change(a); err != nil {
+		if err := change(a, inserted > 0); err != nil {
 			return nil, err
 		}
 		return a, tx.UpdateMember(ctx, sqlc.UpdateMemberParams{

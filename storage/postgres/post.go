@@ -17,18 +17,18 @@ var postTable = itemTable[creator.Post]{
 		return toPost(row), err
 	},
 	save: func(ctx context.Context, tx transaction, p *creator.Post) error {
-		return tx.UpdatePost(ctx, sqlc.UpdatePostParams{ID: p.ID, Content: p.Text, ImagePath: p.ImagePath, IsAdult: p.IsAdult, IsActive: p.IsActive})
+		return tx.UpdatePost(ctx, sqlc.UpdatePostParams{ID: p.ID, Content: p.Text, ImagePath: p.ImagePath, Price: p.Price, IsAdult: p.IsAdult, IsActive: p.IsActive})
 	},
 }
 
 func toPost(r sqlc.CreatorCommunity) *creator.Post {
-	return &creator.Post{ID: r.ID, CreatorID: r.MemberID, Text: r.Content, ImagePath: r.ImagePath, IsAdult: r.IsAdult, IsActive: r.IsActive, CreatedAt: r.CreatedAt}
+	return &creator.Post{ID: r.ID, CreatorID: r.MemberID, Text: r.Content, ImagePath: r.ImagePath, Price: r.Price, IsAdult: r.IsAdult, IsActive: r.IsActive, CreatedAt: r.CreatedAt}
 }
 
 // CreatePost implements news.PublishStore.
 func (s Publications) CreatePost(ctx context.Context, p *creator.Post, key *string) (_ *creator.Post, delivered news.Delivered, err error) {
 	stored, err := postTable.createOnce(ctx, s.db, p.CreatorID, key, func(tx transaction) (_ int64, err error) {
-		p.ID, err = tx.InsertPost(ctx, sqlc.InsertPostParams{MemberID: p.CreatorID, Content: p.Text, ImagePath: p.ImagePath, IsAdult: p.IsAdult, CreatedAt: p.CreatedAt})
+		p.ID, err = tx.InsertPost(ctx, sqlc.InsertPostParams{MemberID: p.CreatorID, Content: p.Text, ImagePath: p.ImagePath, Price: p.Price, IsAdult: p.IsAdult, CreatedAt: p.CreatedAt})
 		if err == nil {
 			delivered, err = s.publish(ctx, tx, postNews(p), p.CreatedAt, nil)
 		}

@@ -11,8 +11,8 @@ import (
 
 // SourceTableNames lists the tables that other systems write.
 var SourceTableNames = []string{
-	"member", "creator_following", "block_member", "live_room", "content", "creator_community", "chat_character", "chat_room",
-	"chat_participant", "chat_message", "server", "server_member", "category", "channel", "server_message", "emoji",
+	"member", "creator_following", "block_member", "live_room", "content", "creator_community", "post_purchase", "chat_character",
+	"chat_room", "chat_participant", "chat_message", "server", "server_member", "category", "channel", "server_message", "emoji",
 }
 
 // SourceTable is a source table as a writer sees it.
@@ -24,7 +24,7 @@ type SourceTable struct {
 // SourceColumn is a column that a writer may set.
 type SourceColumn struct {
 	Name    string
-	Type    string // bigint, boolean, text, jsonb or timestamp with time zone
+	Type    string // bigint, integer, boolean, text, jsonb or timestamp with time zone
 	IsKey   bool
 	NotNull bool
 	Default string // SQL; empty if there is none

@@ -20,6 +20,7 @@ var (
 
 	longInboxReads  = newWork("long_inbox", connpool.Ordinary)
 	chatChanges     = newWork("chat_changes", connpool.Ordinary)
+	purchaseReads   = newWork("purchases", connpool.Ordinary)
 	lookups         = newWork("lookups", connpool.Ordinary) // members, items and their lists, outside the tab
 	calendars       = newWork("calendars", connpool.Ordinary)
 	serverReads     = newWork("servers", connpool.Ordinary)

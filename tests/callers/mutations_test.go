@@ -18,6 +18,7 @@ var (
 	theMember   = forMembers(notFound).but(done, member)
 	anyCreator  = forMembers(forbidden).but(done, creator, otherCreator)
 	itsCreator  = anyCreator.but(notFound, otherCreator)
+	moderated   = itsCreator.but(done, service)
 	backOffices = forMembers(forbidden).but(done, service)
 )
 
@@ -41,17 +42,19 @@ var mutations = map[string]struct {
 
 	"postCreate":   {`(input: {text: "new"})`, anyCreator, writesSource},
 	"postUpdate":   {`(id: 1, input: {text: "edited"})`, itsCreator, writesSource},
-	"postDelete":   {`(id: 2)`, itsCreator, writesSource},
+	"postDelete":   {`(id: 2)`, moderated, writesSource},
 	"audioUpload":  {`(input: {title: "new"})`, anyCreator, writesSource},
 	"audioUpdate":  {`(id: 1, input: {title: "edited"})`, itsCreator, writesSource},
-	"audioDelete":  {`(id: 2)`, itsCreator, writesSource},
+	"audioDelete":  {`(id: 2)`, moderated, writesSource},
 	"liveSchedule": {`(input: {})`, anyCreator, writesSource},
+	"liveUpdate":   {`(id: 1, input: {title: "edited"})`, itsCreator, writesSource},
 	"liveStart":    {`(id: 1)`, itsCreator, writesSource},
-	"liveEnd":      {`(id: 2)`, itsCreator, writesSource},
+	"liveEnd":      {`(id: 2)`, moderated, writesSource},
 
-	"memberUpsert":  {`(id: 30, input: {nickname: "new"})`, backOffices, writesSource},
-	"postAnnounce":  {`(id: 2)`, backOffices, writesOwn},
-	"audioAnnounce": {`(id: 1)`, backOffices, writesOwn},
+	"memberUpsert":     {`(id: 30, input: {nickname: "new"})`, backOffices, writesSource},
+	"postAccessUpdate": {`(postId: 1, memberId: 2, isGranted: true)`, backOffices, writesSource},
+	"postAnnounce":     {`(id: 2)`, backOffices, writesOwn},
+	"audioAnnounce":    {`(id: 1)`, backOffices, writesOwn},
 	"creatorRankingPublish": {
 		`(input: {periodKey: "w", visibleFrom: "2026-06-15T00:00:00Z", entries: [{creatorId: 3, rank: 1}]})`, backOffices, writesOwn,
 	},

@@ -33,6 +33,7 @@ var queries = map[string]read{
 		everybody("true").but("false", otherMember, creator, otherCreator).but("false 4 3 1 COMMUNITY_POST:1", member)},
 	"viewer":              {`{ id }`, outcomes{"null", "1", "2", "3", "4", "null", "null", "null"}},
 	"homeRecommendations": {`{ aiCharacters { id } }`, everybody("")},
+	"account":             {`(id: 5) { nickname }`, forMembers(forbidden).but("deactivated", service)},
 	"newsExplain":         {`(memberId: 1, newsId: "COMMUNITY_POST:1")`, forMembers(forbidden).but("SHOWN", service)},
 	"server":              {`(id: 1) { name }`, forMembers("null").but("server", member)},
 }

@@ -41,6 +41,15 @@ func stringsOf(claim any) []string {
 	return values
 }
 
+// subject also takes a number, which some issuers write.
+func subject(claims jwt.MapClaims) string {
+	if number, ok := claims["sub"].(json.Number); ok {
+		return number.String()
+	}
+	text, _ := claims["sub"].(string)
+	return text
+}
+
 func memberID(claim any) int64 {
 	switch id := claim.(type) {
 	case string:

@@ -39,6 +39,9 @@ func (s *Signer) Sign(caller core.Caller, ttl time.Duration) (string, error) {
 		claims[s.settings.MemberClaim] = strconv.FormatInt(caller.MemberID, 10)
 	case core.Service:
 		claims[s.settings.ScopeClaims[0]] = s.settings.ServiceScope
+		if caller.ServiceName != "" {
+			claims["sub"] = caller.ServiceName
+		}
 	case core.Anonymous:
 		return "", errors.New("an anonymous caller has no token")
 	}

@@ -69,8 +69,7 @@ func (v *Verifier) Authenticate(authorization string) (core.Caller, error) {
 	case !v.settings.acceptsAudience(claims):
 		return v.reject(WrongAudience)
 	case v.settings.isService(claims):
-		name, _ := claims.GetSubject() // one that is not a string names nobody
-		return core.Caller{Kind: core.Service, ServiceName: name, ExpiresAt: expiry.UTC()}, nil
+		return core.Caller{Kind: core.Service, ServiceName: subject(claims), ExpiresAt: expiry.UTC()}, nil
 	case id == core.NoID:
 		return v.reject(NoMember)
 	}

@@ -36,7 +36,9 @@ func newConverter(from mysql.Column, to postgres.SourceColumn) (converter, strin
 	case ourType == "text":
 		convert = toText
 	case ourType == "bigint" && !isTime:
-		convert = toInteger
+		convert = func(text []byte) (any, error) { return toInteger(text, 64) }
+	case ourType == "integer" && !isTime:
+		convert = func(text []byte) (any, error) { return toInteger(text, 32) }
 	case ourType == "boolean" && !isTime:
 		convert = toBoolean
 	case ourType == "boolean":
@@ -104,9 +106,9 @@ func cleanText(text []byte) string {
 	return strings.ToValidUTF8(strings.ReplaceAll(string(text), "\x00", ""), "\ufffd")
 }
 
-func toInteger(text []byte) (any, error) {
+func toInteger(text []byte, bits int) (any, error) {
 	whole, fraction, _ := bytes.Cut(text, []byte("."))
-	n, err := strconv.ParseInt(string(whole), 10, 64)
+	n, err := strconv.ParseInt(string(whole), 10, bits)
 	switch {
 	case errors.Is(err, strconv.ErrRange):
 		return nil, fmt.Errorf("is %.30s, which is too large", cleanText(whole))

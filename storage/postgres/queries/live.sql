@@ -7,7 +7,11 @@ select $1, $2, $3, $4, $5, $6 where (select count(*) from live_room where member
 select * from live_room where id = $1 and member_id = $2 for no key update;
 
 -- name: UpdateLive :exec
-update live_room set channel_name = $2, begin_date_time = $3, is_active = $4 where id = $1;
+-- A restriction that has not changed keeps the other system's spelling.
+update live_room
+set channel_name = $2, begin_date_time = $3, is_active = $4, title = $5, is_adult = $6, is_available_join_creator = $7,
+    gender_restriction = case when bff.enum_is(gender_restriction, @restriction::text) then gender_restriction else @restriction::text end
+where id = $1;
 
 -- name: Lives :many
 select * from live_room where member_id = $1 and is_active and id < @below order by id desc limit $2;

@@ -1,8 +1,12 @@
 -- name: Members :many
 select * from member where id = any (@ids::bigint[]);
 
--- name: LockOrInsertMember :one
-insert into member (id, nickname, created_at) values ($1, '', $2) on conflict (id) do update set nickname = member.nickname returning *;
+-- name: InsertOrLockMember :execrows
+-- An existing row is locked although the condition leaves it as it is, and does not count as a row written.
+insert into member (id, nickname, created_at) values ($1, '', $2) on conflict (id) do update set nickname = '' where false;
+
+-- name: MemberRow :one
+select * from member where id = $1;
 
 -- name: UpdateMember :exec
 update member set nickname = $2, profile_image = $3, role = $4, gender = $5, country_code = $6, is_auth = $7, is_active = $8 where id = $1;

@@ -1,5 +1,5 @@
 -- name: InsertPost :one
-insert into creator_community (member_id, content, image_path, is_adult, created_at) values ($1, $2, $3, $4, $5) returning id;
+insert into creator_community (member_id, content, image_path, is_adult, created_at, price) values ($1, $2, $3, $4, $5, $6) returning id;
 
 -- name: Post :one
 select * from creator_community where id = $1;
@@ -8,7 +8,7 @@ select * from creator_community where id = $1;
 select * from creator_community where id = $1 and member_id = $2 for no key update;
 
 -- name: UpdatePost :exec
-update creator_community set content = $2, image_path = $3, is_adult = $4, is_active = $5 where id = $1;
+update creator_community set content = $2, image_path = $3, is_adult = $4, is_active = $5, price = $6 where id = $1;
 
 -- name: Posts :many
 select * from creator_community

@@ -150,22 +150,34 @@ func (q *Queries) LockLive(ctx context.Context, arg LockLiveParams) (LiveRoom, e
 }
 
 const updateLive = `-- name: UpdateLive :exec
-update live_room set channel_name = $2, begin_date_time = $3, is_active = $4 where id = $1
+update live_room
+set channel_name = $2, begin_date_time = $3, is_active = $4, title = $5, is_adult = $6, is_available_join_creator = $7,
+    gender_restriction = case when bff.enum_is(gender_restriction, $8::text) then gender_restriction else $8::text end
+where id = $1
 `
 
 type UpdateLiveParams struct {
-	ID            int64
-	ChannelName   *string
-	BeginDateTime time.Time
-	IsActive      bool
+	ID                     int64
+	ChannelName            *string
+	BeginDateTime          time.Time
+	IsActive               bool
+	Title                  string
+	IsAdult                bool
+	IsAvailableJoinCreator bool
+	Restriction            string
 }
 
+// A restriction that has not changed keeps the other system's spelling.
 func (q *Queries) UpdateLive(ctx context.Context, arg UpdateLiveParams) error {
 	_, err := q.db.Exec(ctx, updateLive,
 		arg.ID,
 		arg.ChannelName,
 		arg.BeginDateTime,
 		arg.IsActive,
+		arg.Title,
+		arg.IsAdult,
+		arg.IsAvailableJoinCreator,
+		arg.Restriction,
 	)
 	return err
 }

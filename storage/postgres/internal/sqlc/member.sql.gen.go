@@ -12,17 +12,30 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/member"
 )
 
-const lockOrInsertMember = `-- name: LockOrInsertMember :one
-insert into member (id, nickname, created_at) values ($1, '', $2) on conflict (id) do update set nickname = member.nickname returning id, nickname, profile_image, role, member_kind, gender, country_code, is_auth, is_adult_content_visible, is_active, created_at
+const insertOrLockMember = `-- name: InsertOrLockMember :execrows
+insert into member (id, nickname, created_at) values ($1, '', $2) on conflict (id) do update set nickname = '' where false
 `
 
-type LockOrInsertMemberParams struct {
+type InsertOrLockMemberParams struct {
 	ID        int64
 	CreatedAt time.Time
 }
 
-func (q *Queries) LockOrInsertMember(ctx context.Context, arg LockOrInsertMemberParams) (Member, error) {
-	row := q.db.QueryRow(ctx, lockOrInsertMember, arg.ID, arg.CreatedAt)
+// An existing row is locked although the condition leaves it as it is, and does not count as a row written.
+func (q *Queries) InsertOrLockMember(ctx context.Context, arg InsertOrLockMemberParams) (int64, error) {
+	result, err := q.db.Exec(ctx, insertOrLockMember, arg.ID, arg.CreatedAt)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const memberRow = `-- name: MemberRow :one
+select id, nickname, profile_image, role, member_kind, gender, country_code, is_auth, is_adult_content_visible, is_active, created_at from member where id = $1
+`
+
+func (q *Queries) MemberRow(ctx context.Context, id int64) (Member, error) {
+	row := q.db.QueryRow(ctx, memberRow, id)
 	var i Member
 	err := row.Scan(
 		&i.ID,

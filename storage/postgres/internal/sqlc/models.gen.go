@@ -40,6 +40,7 @@ type CreatorCommunity struct {
 	IsAdult   bool
 	IsActive  bool
 	CreatedAt time.Time
+	Price     int
 }
 
 type Emoji struct {

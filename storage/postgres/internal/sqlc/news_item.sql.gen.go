@@ -120,16 +120,16 @@ func (q *Queries) NewsItemByKey(ctx context.Context, sourceKey string) (NewsItem
 }
 
 const newsSources = `-- name: NewsSources :many
-select i.id, i.source_key, i.type, i.target_id, i.rank, source.title, source.text, source.image_path, source.is_adult, source.created_at, source.release_date
+select i.id, i.source_key, i.type, i.target_id, i.rank, source.title, source.text, source.image_path, source.is_adult, source.created_at, source.release_date, source.price
 from bff.news_item i
 cross join lateral (
-    select a.title, a.detail as text, a.cover_image as image_path, a.is_adult, a.created_at, a.release_date from content a
+    select a.title, a.detail as text, a.cover_image as image_path, a.is_adult, a.created_at, a.release_date, 0::integer as price from content a
     where i.type = 'AUDIO_CONTENT' and a.id = i.target_id and a.member_id = i.creator_id and a.is_active
     union all
-    select '', p.content, p.image_path, p.is_adult, p.created_at, null from creator_community p
+    select '', p.content, p.image_path, p.is_adult, p.created_at, null, p.price from creator_community p
     where i.type = 'COMMUNITY_POST' and p.id = i.target_id and p.member_id = i.creator_id and p.is_active
     union all
-    select '', '', null, false, i.published_at, i.visible_from
+    select '', '', null, false, i.published_at, i.visible_from, 0
     where i.type = 'CREATOR_RANKING' and i.rank is not null
 ) source
 where i.id = any ($1::bigint[])
@@ -147,6 +147,7 @@ type NewsSourcesRow struct {
 	IsAdult     bool
 	CreatedAt   time.Time
 	ReleaseDate *time.Time
+	Price       int
 }
 
 // One branch for each news type. A row that has passed to another creator no longer counts as the item's source.
@@ -171,6 +172,7 @@ func (q *Queries) NewsSources(ctx context.Context, itemIds []int64) ([]NewsSourc
 			&i.IsAdult,
 			&i.CreatedAt,
 			&i.ReleaseDate,
+			&i.Price,
 		); err != nil {
 			return nil, err
 		}

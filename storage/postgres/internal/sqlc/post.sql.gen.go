@@ -11,7 +11,7 @@ import (
 )
 
 const insertPost = `-- name: InsertPost :one
-insert into creator_community (member_id, content, image_path, is_adult, created_at) values ($1, $2, $3, $4, $5) returning id
+insert into creator_community (member_id, content, image_path, is_adult, created_at, price) values ($1, $2, $3, $4, $5, $6) returning id
 `
 
 type InsertPostParams struct {
@@ -20,6 +20,7 @@ type InsertPostParams struct {
 	ImagePath *string
 	IsAdult   bool
 	CreatedAt time.Time
+	Price     int
 }
 
 func (q *Queries) InsertPost(ctx context.Context, arg InsertPostParams) (int64, error) {
@@ -29,6 +30,7 @@ func (q *Queries) InsertPost(ctx context.Context, arg InsertPostParams) (int64, 
 		arg.ImagePath,
 		arg.IsAdult,
 		arg.CreatedAt,
+		arg.Price,
 	)
 	var id int64
 	err := row.Scan(&id)
@@ -36,7 +38,7 @@ func (q *Queries) InsertPost(ctx context.Context, arg InsertPostParams) (int64, 
 }
 
 const lockPost = `-- name: LockPost :one
-select id, member_id, content, image_path, is_adult, is_active, created_at from creator_community where id = $1 and member_id = $2 for no key update
+select id, member_id, content, image_path, is_adult, is_active, created_at, price from creator_community where id = $1 and member_id = $2 for no key update
 `
 
 type LockPostParams struct {
@@ -55,12 +57,13 @@ func (q *Queries) LockPost(ctx context.Context, arg LockPostParams) (CreatorComm
 		&i.IsAdult,
 		&i.IsActive,
 		&i.CreatedAt,
+		&i.Price,
 	)
 	return i, err
 }
 
 const post = `-- name: Post :one
-select id, member_id, content, image_path, is_adult, is_active, created_at from creator_community where id = $1
+select id, member_id, content, image_path, is_adult, is_active, created_at, price from creator_community where id = $1
 `
 
 func (q *Queries) Post(ctx context.Context, id int64) (CreatorCommunity, error) {
@@ -74,12 +77,13 @@ func (q *Queries) Post(ctx context.Context, id int64) (CreatorCommunity, error) 
 		&i.IsAdult,
 		&i.IsActive,
 		&i.CreatedAt,
+		&i.Price,
 	)
 	return i, err
 }
 
 const posts = `-- name: Posts :many
-select id, member_id, content, image_path, is_adult, is_active, created_at from creator_community
+select id, member_id, content, image_path, is_adult, is_active, created_at, price from creator_community
 where member_id = $1 and is_active and (least(greatest(created_at, '0001-01-02 00:00Z'), '9999-12-30 00:00Z'), id) < ($3::timestamptz, $4::bigint)
 order by least(greatest(created_at, '0001-01-02 00:00Z'), '9999-12-30 00:00Z') desc, id desc limit $2
 `
@@ -113,6 +117,7 @@ func (q *Queries) Posts(ctx context.Context, arg PostsParams) ([]CreatorCommunit
 			&i.IsAdult,
 			&i.IsActive,
 			&i.CreatedAt,
+			&i.Price,
 		); err != nil {
 			return nil, err
 		}
@@ -125,7 +130,7 @@ func (q *Queries) Posts(ctx context.Context, arg PostsParams) ([]CreatorCommunit
 }
 
 const updatePost = `-- name: UpdatePost :exec
-update creator_community set content = $2, image_path = $3, is_adult = $4, is_active = $5 where id = $1
+update creator_community set content = $2, image_path = $3, is_adult = $4, is_active = $5, price = $6 where id = $1
 `
 
 type UpdatePostParams struct {
@@ -134,6 +139,7 @@ type UpdatePostParams struct {
 	ImagePath *string
 	IsAdult   bool
 	IsActive  bool
+	Price     int
 }
 
 func (q *Queries) UpdatePost(ctx context.Context, arg UpdatePostParams) error {
@@ -143,6 +149,7 @@ func (q *Queries) UpdatePost(ctx context.Context, arg UpdatePostParams) error {
 		arg.ImagePath,
 		arg.IsAdult,
 		arg.IsActive,
+		arg.Price,
 	)
 	return err
 }

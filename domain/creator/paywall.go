@@ -1,0 +1,108 @@
+package creator
+
+import (
+	"context"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+)
+
+// Purchase names a member's purchase of a post.
+type Purchase struct{ MemberID, PostID int64 }
+
+// The errors of a purchase that names something unknown.
+var (
+	ErrNoPost  = core.FieldError(core.NotFound, "postId", "there is no such post")
+	ErrNoBuyer = core.FieldError(core.NotFound, "memberId", "there is no such member")
+)
+
+// PurchaseStore keeps purchases.
+type PurchaseStore interface {
+	// AreActive reports of each purchase whether it was made and not refunded.
+	AreActive(ctx context.Context, purchases []Purchase) ([]bool, error)
+	// SetActive records a purchase or a refund. It fails with ErrNoPost or ErrNoBuyer, except for the refund of a stored purchase.
+	SetActive(ctx context.Context, purchase Purchase, isActive bool) error
+}
+
+// Paywall decides to whom a paid post is locked. It caches nothing, so a purchase or a refund holds from the next read.
+type Paywall struct{ Store PurchaseStore }
+
+// Access is a member's wish to read a post.
+type Access struct {
+	MemberID, PostID, CreatorID int64
+	Price                       int
+}
+
+func (a Access) needsPurchase() bool { return a.Price > 0 && a.MemberID != a.CreatorID }
+
+// Locked is the one rule for paid posts: a post with a price is locked to everyone but its creator and those with an
+// active purchase. It answers for each access in order, with one statement, or with none if no purchase is needed.
+func (p *Paywall) Locked(ctx context.Context, accesses []Access) ([]bool, error) {
+	locked, needed := make([]bool, len(accesses)), make([]Purchase, 0, len(accesses))
+	for _, access := range accesses {
+		if access.needsPurchase() {
+			needed = append(needed, Purchase{access.MemberID, access.PostID})
+		}
+	}
+	if len(needed) == 0 {
+		return locked, nil
+	}
+	active, err := p.Store.AreActive(ctx, needed)
+	if err != nil {
+		return nil, err
+	}
+	for i, access := range accesses {
+		if access.needsPurchase() {
+			locked[i], active = !active[0], active[1:]
+		}
+	}
+	return locked, nil
+}
+
+// SetAccess records a purchase or a refund. Repeating it changes nothing.
+func (p *Paywall) SetAccess(ctx context.Context, purchase Purchase, isGranted bool) error {
+	return p.Store.SetActive(ctx, purchase, isGranted)
+}
+
+// ShownPost is a post as one caller gets it. A locked one holds no text and no image.
+// The API takes only this type, so that a stored Post cannot reach a client by mistake.
+type ShownPost struct {
+	Post
+	IsLocked bool
+}
+
+// Show returns the posts as a member gets them. A nil post stays nil.
+func (p *Paywall) Show(ctx context.Context, memberID int64, posts []*Post) ([]*ShownPost, error) {
+	locked, err := p.Locked(ctx, core.Map(posts, func(post *Post) Access { return post.accessBy(memberID) }))
+	if err != nil {
+		return nil, err
+	}
+	shown := make([]*ShownPost, len(posts))
+	for i, post := range posts {
+		shown[i] = post.shown(locked[i])
+	}
+	return shown, nil
+}
+
+// ForCreator returns the post as its own creator gets it. Nil stays nil.
+func (p *Post) ForCreator() *ShownPost { return p.shown(false) }
+
+// forService returns the post as a service gets it, which has no purchases.
+func (p *Post) forService() *ShownPost { return p.shown(p.accessBy(core.NoID).needsPurchase()) }
+
+func (p *Post) accessBy(memberID int64) Access {
+	if p == nil {
+		return Access{}
+	}
+	return Access{MemberID: memberID, PostID: p.ID, CreatorID: p.CreatorID, Price: p.Price}
+}
+
+func (p *Post) shown(isLocked bool) *ShownPost {
+	if p == nil {
+		return nil
+	}
+	shown := &ShownPost{Post: *p, IsLocked: isLocked}
+	if isLocked {
+		shown.Text, shown.ImagePath = "", nil
+	}
+	return shown
+}

@@ -1,0 +1,56 @@
+package news
+
+import (
+	"context"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/creator"
+)
+
+// paidPost is what a locked item keeps out of sight.
+type paidPost struct {
+	price    int
+	unlocked *Item
+}
+
+// newLockedItem returns a paid post as those get it who have not bought it. It is made without the text and the image,
+// so nothing in it can tell of them. The cache holds this form, so news is locked until unlock says otherwise.
+func newLockedItem(source Source, cdn core.CDN) *Item {
+	paid := &paidPost{price: source.Price, unlocked: newItem(source, cdn)}
+	source.Text, source.ImagePath = "", nil
+	locked := newItem(source, cdn)
+	locked.IsLocked, locked.paid = true, paid
+	return locked
+}
+
+// readUnlocked is read for news that goes to the viewer. Only the paid posts that it returns need their purchases read.
+func (in *Inbox) readUnlocked(ctx context.Context, visible *creator.VisibleCreators, s search) ([]*News, error) {
+	found, err := in.read(ctx, visible, s)
+	if err != nil {
+		return nil, err
+	}
+	var accesses []creator.Access
+	for _, news := range found {
+		if news.IsLocked {
+			accesses = append(accesses, creator.Access{MemberID: visible.Viewer.ID, PostID: news.TargetID, CreatorID: news.Creator.ID, Price: news.paid.price})
+		}
+	}
+	locked, err := in.paywall.Locked(ctx, accesses)
+	if err != nil {
+		return nil, err
+	}
+	for _, news := range found {
+		if news.IsLocked {
+			if !locked[0] {
+				news.unlock(visible.Viewer.Language)
+			}
+			locked = locked[1:]
+		}
+	}
+	return found, nil
+}
+
+func (n *News) unlock(language core.Language) {
+	n.Item = n.paid.unlocked
+	n.Body = n.bodyIn(language)
+}

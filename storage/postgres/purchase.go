@@ -1,0 +1,69 @@
+package postgres
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/homefeed-bff/homefeed/domain/creator"
+	"github.com/homefeed-bff/homefeed/storage/postgres/internal/sqlc"
+)
+
+// Purchases implements creator.PurchaseStore.
+type Purchases struct{ db *DB }
+
+// Purchases returns the store of purchases.
+func (db *DB) Purchases() Purchases { return Purchases{db} }
+
+// AreActive implements creator.PurchaseStore.
+func (s Purchases) AreActive(ctx context.Context, purchases []creator.Purchase) ([]bool, error) {
+	active, err := s.db.purchases.Do(ctx, purchases)
+	return active, failure("read purchases", err)
+}
+
+// One look into the index for each pair, however many purchases a member has. Most pairs return no row.
+const purchasesSQL = `
+select q.place - 1
+from unnest((select $1::bigint[]), (select $2::bigint[])) with ordinality q (member_id, post_id, place)
+cross join lateral (select from post_purchase where member_id = q.member_id and post_id = q.post_id and is_active offset 0) p`
+
+func (db *DB) readPurchases(ctx context.Context, requests [][]creator.Purchase) ([][]bool, error) {
+	total := 0
+	for _, request := range requests {
+		total += len(request)
+	}
+	members, posts := make([]int64, 0, total), make([]int64, 0, total)
+	active, results := make([]bool, total), make([][]bool, len(requests))
+	for i, request := range requests {
+		results[i] = active[len(members):][:len(request)]
+		for _, purchase := range request {
+			members, posts = append(members, purchase.MemberID), append(posts, purchase.PostID)
+		}
+	}
+	rows, _ := db.on(purchaseReads).Query(ctx, purchasesSQL, members, posts) // its error comes out of the rows
+	var index int64
+	_, err := pgx.ForEachRow(rows, []any{&index}, func() error {
+		active[index] = true
+		return nil
+	})
+	return results, err
+}
+
+// SetActive implements creator.PurchaseStore.
+func (s Purchases) SetActive(ctx context.Context, purchase creator.Purchase, isActive bool) error {
+	_, err := transact(ctx, s.db.on(backOffice), "store a purchase", func(tx transaction) (none struct{}, err error) {
+		if !isActive {
+			if stored, err := tx.RefundPurchase(ctx, sqlc.RefundPurchaseParams(purchase)); err != nil || stored > 0 {
+				return none, err
+			}
+		}
+		if _, err := tx.PostOwner(ctx, purchase.PostID); err != nil {
+			return none, ifNoRow(err, creator.ErrNoPost)
+		}
+		if _, err := tx.LockBuyer(ctx, purchase.MemberID); err != nil || !isActive {
+			return none, ifNoRow(err, creator.ErrNoBuyer)
+		}
+		return none, tx.GrantPurchase(ctx, sqlc.GrantPurchaseParams(purchase))
+	})
+	return err
+}
