@@ -41,12 +41,12 @@ type Loaders struct {
 	caller   core.Caller
 	now      *core.Moment
 	// The sections share one deadline, counted from when the first of them starts.
-	sectionDeadline func() time.Time
+	sectionContext func() context.Context
 
 	viewer     lazy[*member.Viewer]
 	visible    lazy[*creator.VisibleCreators]
-	unread     sectionLoader[int]
-	characters sectionLoader[[]*recommendation.Character]
+	unread     lazy[int]
+	characters lazy[[]*recommendation.Character]
 
 	paging  *semaphore.Weighted
 	tabOnce sync.Once
@@ -57,7 +57,10 @@ type Loaders struct {
 func (s *Services) New(ctx context.Context) *Loaders {
 	return &Loaders{
 		services: s, ctx: ctx, caller: core.CallerFrom(ctx), now: s.Clock.Moment(), paging: semaphore.NewWeighted(1),
-		sectionDeadline: sync.OnceValue(func() time.Time { return time.Now().Add(s.Deadline) }),
+		sectionContext: sync.OnceValue(func() context.Context {
+			sections, _ := context.WithTimeout(ctx, s.Deadline) //nolint:govet // the response's end or the deadline releases it
+			return sections
+		}),
 	}
 }
 
@@ -96,7 +99,9 @@ func (l *Loaders) Viewer() (*member.Viewer, error) {
 	if l.caller.Kind != core.Member {
 		return nil, nil //nolint:nilnil // nil is the anonymous viewer
 	}
-	return l.viewer.load(l, time.Now().Add(l.services.Deadline), func(ctx context.Context) (*member.Viewer, error) {
+	return l.viewer.load(l.ctx, func(ctx context.Context) (*member.Viewer, error) {
+		ctx, cancel := context.WithTimeout(ctx, l.services.Deadline)
+		defer cancel()
 		return l.services.Members.Viewer(ctx, l.caller, l.now)
 	})
 }
@@ -119,7 +124,7 @@ func (l *Loaders) VisibleCreators() (*creator.VisibleCreators, error) {
 	if err != nil {
 		return nil, err
 	}
-	return l.visible.load(l, l.sectionDeadline(), func(ctx context.Context) (*creator.VisibleCreators, error) {
+	return l.visible.load(l.sectionContext(), func(ctx context.Context) (*creator.VisibleCreators, error) {
 		return l.services.Catalog.VisibleCreators(ctx, viewer)
 	})
 }
@@ -154,7 +159,7 @@ func (l *Loaders) UnreadNewsCount() (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return l.unread.load(l, l.sectionDeadline(), func(ctx context.Context) (int, error) {
+	return l.unread.load(l.sectionContext(), func(ctx context.Context) (int, error) {
 		return l.services.Inbox.UnreadCount(ctx, visible)
 	})
 }

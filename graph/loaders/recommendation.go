@@ -2,7 +2,6 @@ package loaders
 
 import (
 	"context"
-	"time"
 
 	"github.com/homefeed-bff/homefeed/domain/recommendation"
 )
@@ -29,9 +28,10 @@ func (l *Loaders) Characters(wanted recommendation.Range) (shown []*recommendati
 	if err != nil {
 		return nil, false, err
 	}
-	// Waiting for a first snapshot ends by itself, and must leave time to read the result.
-	deadline := time.Now().Add(recommendation.LockWait + recommendation.RefreshWait + l.services.Deadline)
-	visible, err := l.characters.load(l, deadline, func(ctx context.Context) ([]*recommendation.Character, error) {
+	visible, err := l.characters.load(l.ctx, func(ctx context.Context) ([]*recommendation.Character, error) {
+		// Waiting for a first snapshot ends by itself, and must leave time to read the result.
+		ctx, cancel := context.WithTimeout(ctx, recommendation.LockWait+recommendation.RefreshWait+l.services.Deadline)
+		defer cancel()
 		return l.services.Characters.Characters(ctx, viewer)
 	})
 	if err != nil {

@@ -41,11 +41,11 @@ type tab struct {
 	readNews newsReader
 
 	lives     lazy[[]creator.By[creator.LiveRoom]]
-	creators  sectionLoader[[]*member.Creator]
-	onAir     sectionLoader[[]*following.Live]
-	chats     sectionLoader[[]*chat.Room]
-	schedules sectionLoader[[]*following.Schedule]
-	news      sectionLoader[[]*news.News]
+	creators  lazy[[]*member.Creator]
+	onAir     lazy[[]*following.Live]
+	chats     lazy[[]*chat.Room]
+	schedules lazy[[]*following.Schedule]
+	news      lazy[[]*news.News]
 }
 
 func (t *tab) Viewer() *member.Viewer { return t.viewer }
@@ -102,7 +102,7 @@ func (t *tab) RecentNews(context.Context) ([]*news.News, error) {
 }
 
 func (t *tab) visibleLives() ([]creator.By[creator.LiveRoom], error) {
-	return t.lives.load(t.loaders, t.loaders.sectionDeadline(), func(ctx context.Context) ([]creator.By[creator.LiveRoom], error) {
+	return t.lives.load(t.loaders.sectionContext(), func(ctx context.Context) ([]creator.By[creator.LiveRoom], error) {
 		visible, err := t.loaders.VisibleCreators()
 		if err != nil {
 			return nil, err
@@ -112,11 +112,11 @@ func (t *tab) visibleLives() ([]creator.By[creator.LiveRoom], error) {
 }
 
 // loadSection loads one section: empty for a caller who has to log in, and nil if it fails.
-func loadSection[T any](t *tab, section *following.Section, loader *sectionLoader[[]T], read func(context.Context, int) ([]T, error)) ([]T, error) {
+func loadSection[T any](t *tab, section *following.Section, loader *lazy[[]T], read func(context.Context, int) ([]T, error)) ([]T, error) {
 	if t.viewer == nil {
 		return []T{}, nil
 	}
-	return loader.load(t.loaders, t.loaders.sectionDeadline(), func(ctx context.Context) ([]T, error) {
+	return loader.load(t.loaders.sectionContext(), func(ctx context.Context) ([]T, error) {
 		began := time.Now()
 		items, err := read(ctx, section.Limit)
 		if err != nil {

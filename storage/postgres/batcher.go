@@ -2,11 +2,12 @@ package postgres
 
 import (
 	"context"
-	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/graph-gophers/dataloader/v7"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
@@ -19,125 +20,138 @@ const (
 	maxBatchWait = 10 * time.Millisecond
 )
 
-// batcher lets concurrent requests share a statement, because starting one costs PostgreSQL about as much as
-// reading a member's rows. A request is sent at once while few statements are running, and otherwise with all the
-// others that came in the meantime. It never joins a statement that has begun, so its result is as fresh as ever.
+// batcher is the dataloader of one of the tab's statements. All responses share it, and each key is one member's
+// request, because starting a statement costs PostgreSQL about as much as reading a member's rows.
+//
+// A request is sent at once while few statements are running, and otherwise with all the others that came in the
+// meantime. Nothing is cached, and no request joins a statement that has begun, so every result is fresh.
 type batcher[In, Out any] struct {
-	run func(context.Context, []In) ([]Out, error) // a result for each request, in order
+	run    func(context.Context, []In) ([]Out, error) // a result for each request, in order
+	loader *dataloader.Loader[*batchKey[In], Out]
 
-	mu      sync.Mutex
-	free    int // statements that may still start at once; below zero while full or overdue batches run too
-	waiting *batch[In, Out]
+	mu     sync.Mutex
+	free   int // statements that may still start at once; below zero while full or overdue batches run too
+	queued int // keys that the loader has not yet handed to runBatch
 }
 
-// batch is the requests of one statement.
-type batch[In, Out any] struct {
-	ctx      context.Context
-	cancel   context.CancelFunc
-	overdue  *time.Timer
-	requests []In
-	callers  int // those still waiting; the last to leave cancels the statement
+// batchKey is one caller's request. A nil key only fills a batch: see flush.
+type batchKey[In any] struct {
+	request In
+	left    <-chan struct{} // closed when the caller stops waiting
+	done    chan struct{}   // closed when the statement has ended; the loader's own wait cannot be cancelled
+}
 
-	done    chan struct{}
-	results []Out
-	err     error
+// isAbandoned reports whether nobody waits for the key's result.
+func (k *batchKey[In]) isAbandoned() bool {
+	if k == nil {
+		return true
+	}
+	select {
+	case <-k.left:
+		return true
+	default:
+		return false
+	}
 }
 
 func newBatcher[In, Out any](run func(context.Context, []In) ([]Out, error)) *batcher[In, Out] {
-	return &batcher[In, Out]{run: run, free: max(1, runtime.GOMAXPROCS(0)/2)}
+	b := &batcher[In, Out]{run: run, free: max(1, runtime.GOMAXPROCS(0)/2)}
+	b.loader = dataloader.NewBatchedLoader(b.runBatch,
+		dataloader.WithCache[*batchKey[In], Out](&dataloader.NoCache[*batchKey[In], Out]{}),
+		dataloader.WithBatchCapacity[*batchKey[In], Out](maxBatchSize),
+		dataloader.WithInputCapacity[*batchKey[In], Out](maxBatchSize),
+		dataloader.WithWait[*batchKey[In], Out](maxBatchWait),
+	)
+	return b
 }
 
-func (b *batcher[In, Out]) Do(ctx context.Context, request In) (result Out, err error) {
-	batch, index := b.join(ctx, request)
-	if batch == nil {
-		defer b.release()
-		results, err := b.run(ctx, []In{request})
-		if err != nil {
-			return result, err
-		}
-		return results[0], nil
+func (b *batcher[In, Out]) Do(ctx context.Context, request In) (none Out, err error) {
+	b.mu.Lock()
+	if b.free > 0 && b.queued == 0 {
+		b.free--
+		b.mu.Unlock()
+		return b.runAlone(ctx, request)
 	}
+	key := &batchKey[In]{request: request, left: ctx.Done(), done: make(chan struct{})}
+	b.queued++
+	result := b.loader.Load(ctx, key)
+	b.mu.Unlock()
+
 	select {
 	case <-ctx.Done():
-		b.leave(batch)
-		return result, ctx.Err()
-	case <-batch.done:
-		if batch.err != nil {
-			return result, batch.err
+		return none, ctx.Err()
+	case <-key.done:
+		return result()
+	}
+}
+
+func (b *batcher[In, Out]) runAlone(ctx context.Context, request In) (none Out, err error) {
+	defer b.ended()
+	results, err := b.run(ctx, []In{request})
+	if err != nil {
+		return none, err
+	}
+	return results[0], nil
+}
+
+// runBatch is the loader's batch function. Its context is the first caller's.
+func (b *batcher[In, Out]) runBatch(first context.Context, keys []*batchKey[In]) []*dataloader.Result[Out] {
+	b.began(len(keys))
+	defer b.ended()
+	callers := slices.DeleteFunc(slices.Clone(keys), (*batchKey[In]).isAbandoned)
+	defer func() {
+		for _, key := range callers {
+			close(key.done)
 		}
-		return batch.results[index], nil
-	}
-}
-
-// join returns no batch if the request may run at once, or else adds the request to the batch that goes next.
-func (b *batcher[In, Out]) join(ctx context.Context, request In) (next *batch[In, Out], index int) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.free > 0 {
-		b.free--
-		return nil, 0
-	}
-	if b.waiting == nil {
-		b.waiting = b.newBatch(ctx)
-	}
-	next, index = b.waiting, len(b.waiting.requests)
-	next.requests = append(next.requests, request)
-	if next.callers++; len(next.requests) == maxBatchSize {
-		b.send()
-	}
-	return next, index
-}
-
-func (b *batcher[In, Out]) newBatch(first context.Context) *batch[In, Out] {
-	batch := &batch[In, Out]{done: make(chan struct{})}
-	// The statement is everybody's, so it does not wait for the first caller's other connections.
-	batch.ctx, batch.cancel = context.WithCancel(core.WithCaller(context.WithoutCancel(first), core.Caller{}))
-	batch.overdue = time.AfterFunc(maxBatchWait, func() {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		if b.waiting == batch {
-			b.send()
-		}
-	})
-	return batch
-}
-
-func (b *batcher[In, Out]) leave(batch *batch[In, Out]) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if batch.callers--; batch.callers > 0 {
-		return
-	}
-	batch.cancel()
-	if b.waiting == batch {
-		b.waiting = nil
-	}
-}
-
-// send starts the waiting batch's statement. The caller holds the lock.
-func (b *batcher[In, Out]) send() {
-	batch := b.waiting
-	b.waiting = nil
-	b.free--
-	batch.overdue.Stop()
-	go func() {
-		defer func() {
-			if cause := recover(); cause != nil { // no handler is above this goroutine to catch it
-				batch.err = fmt.Errorf("panic: %v", cause)
-			}
-			batch.cancel()
-			close(batch.done)
-			b.release()
-		}()
-		batch.results, batch.err = b.run(batch.ctx, batch.requests)
 	}()
+	// The statement is everybody's, so it does not wait for the first caller's other connections.
+	ctx, cancel := context.WithCancel(core.WithCaller(context.WithoutCancel(first), core.Caller{}))
+	defer cancel()
+	go cancelWhenAllLeave(ctx, cancel, callers)
+
+	var values []Out
+	var err error
+	if len(callers) > 0 {
+		values, err = b.run(ctx, core.Map(callers, func(key *batchKey[In]) In { return key.request }))
+	}
+	return core.Map(keys, func(key *batchKey[In]) *dataloader.Result[Out] {
+		if i := slices.Index(callers, key); i >= 0 && err == nil {
+			return &dataloader.Result[Out]{Data: values[i]}
+		}
+		return &dataloader.Result[Out]{Error: err}
+	})
 }
 
-func (b *batcher[In, Out]) release() {
+func cancelWhenAllLeave[In any](statement context.Context, cancel context.CancelFunc, callers []*batchKey[In]) {
+	for _, key := range callers {
+		select {
+		case <-key.left:
+		case <-statement.Done():
+			return
+		}
+	}
+	cancel()
+}
+
+func (b *batcher[In, Out]) began(keys int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.free++; b.free > 0 && b.waiting != nil {
-		b.send()
+	b.free, b.queued = b.free-1, b.queued-keys
+	b.flush()
+}
+
+func (b *batcher[In, Out]) ended() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.free++
+	b.flush()
+}
+
+// flush sends the waiting batch if a statement may start. The library sends a batch early only
+// when it is full, so this fills it with nil keys. The caller holds the lock.
+func (b *batcher[In, Out]) flush() {
+	for ; b.free > 0 && b.queued > 0 && b.queued < maxBatchSize; b.queued++ {
+		b.loader.Load(context.Background(), nil)
 	}
 }
 

@@ -117,10 +117,12 @@ func TestASharedStatementIsCancelledOnlyWhenItsLastCallerLeaves(t *testing.T) {
 		defer close(shared.end)
 
 		leaveFirst()
+		synctest.Wait()
 		if _, err := awaitFirst(); !errors.Is(err, context.Canceled) || shared.ctx.Err() != nil {
 			t.Errorf("after one left, it got %v and the statement %v", err, shared.ctx.Err())
 		}
 		leaveSecond()
+		synctest.Wait()
 		if _, err := awaitSecond(); !errors.Is(err, context.Canceled) || shared.ctx.Err() == nil {
 			t.Errorf("after both left, the last got %v and the statement %v", err, shared.ctx.Err())
 		}
@@ -128,7 +130,7 @@ func TestASharedStatementIsCancelledOnlyWhenItsLastCallerLeaves(t *testing.T) {
 }
 
 func TestASharedStatementsFailureReachesEveryCallerAndLetsTheNextOneRun(t *testing.T) {
-	for want, failure := range map[string]error{"refused": errors.New("refused"), "panic: boom": errPanic} {
+	for want, failure := range map[string]error{"refused": errors.New("refused"), "boom": errPanic} {
 		synctest.Test(t, func(t *testing.T) {
 			d := newDoubler()
 			d.start(t.Context(), 1)
@@ -145,4 +147,20 @@ func TestASharedStatementsFailureReachesEveryCallerAndLetsTheNextOneRun(t *testi
 			close(d.next(t, 4).end)
 		})
 	}
+}
+
+func TestACallerWhoLeftBeforeTheStatementBeganIsNotReadFor(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := newDoubler()
+		gone, leave := context.WithCancel(t.Context())
+		d.start(t.Context(), 1)
+		d.start(gone, 2)
+		await := d.start(t.Context(), 3)
+		leave()
+		close(d.next(t, 1).end)
+		close(d.next(t, 3).end)
+		if got, err := await(); got != 6 || err != nil {
+			t.Errorf("the answer to 3 is %d, %v", got, err)
+		}
+	})
 }
