@@ -37,9 +37,11 @@ func (a *App) addFollowing(context.Context) error {
 		Explainer: &news.Explainer{Store: db.Inboxes(), Members: members, Catalog: catalog, Inbox: inbox, Retention: s.InboxRetention},
 		Watcher: following.NewWatcher(db.ChangeLog(), inbox, a.Clock, a.Log,
 			following.WatchLimits{StreamsPerMember: s.StreamsPerMember, Concurrency: s.StreamConcurrency}),
-		Calendars:   &calendar.Service{Store: db.Calendars(), Members: members, Catalog: catalog, Zone: a.zone},
-		CalendarURL: func(ctx context.Context, secret string) string { return a.publicURL(ctx) + ical.Path(secret) },
-		Mirror:      s.Mirror,
+		Calendars: &calendar.Service{Store: db.Calendars(), Members: members, Catalog: catalog, Zone: a.zone},
+		CalendarURL: func(ctx context.Context, secret string) string {
+			return a.publicURL(ctx) + ical.Path(ctx, a.languages, secret)
+		},
+		Mirror: s.Mirror,
 	}
 
 	for name, stats := range catalog.Caches() {
@@ -48,8 +50,8 @@ func (a *App) addFollowing(context.Context) error {
 	metrics.NewCache(a.registry, "news", inbox.Stats)
 	a.background = append(a.background, a.api.Watcher.Run)
 
-	home := &rest.Home{Services: a.api.Services, Log: a.Log}
-	feed := &ical.Feed{Calendars: a.api.Calendars, Clock: a.Clock, Deadline: s.SectionDeadline, Log: a.Log}
+	home := &rest.Home{Services: a.api.Services, Languages: a.languages, Log: a.Log}
+	feed := &ical.Feed{Calendars: a.api.Calendars, Languages: a.languages, Clock: a.Clock, Deadline: s.SectionDeadline, Log: a.Log}
 	a.routes = append(append(a.routes, home.Routes()...), feed.Route())
 	return nil
 }

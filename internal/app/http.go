@@ -20,7 +20,7 @@ func (a *App) addHTTP(ctx context.Context) error {
 		return err
 	}
 	endpoint := graphqlserver.New(a.settings.GraphQL, graphqlserver.Config{
-		Schema: a.api.Schema(), Scope: a.api.Scope, Verifier: verifier, Limiter: limiter,
+		Schema: a.api.Schema(), Scope: a.api.Scope, Verifier: verifier, Limiter: limiter, Languages: a.languages,
 		WorkTimeout: a.settings.HTTP.RequestTimeout, Clock: a.Clock, Observer: metrics.NewGraphQL(a.registry), Log: a.Log,
 	})
 	a.routes = append(a.routes, endpoint.Route(), rest.OpenAPIRoute())

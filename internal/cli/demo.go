@@ -50,6 +50,7 @@ func (c *demoCommand) settings() (settings app.Settings, err error) {
 	}
 	settings.Demo, settings.Zone, settings.CDNURL = true, c.Zone, demo.PicturesPath
 	settings.HTTP.Addr, settings.HTTP.LoopbackOnly = c.Addr, true
+	settings.Languages.Codes = core.Map(core.Languages, core.Language.String)
 	settings.Auth.Secret = rand.Text() + rand.Text()
 	return settings, nil
 }

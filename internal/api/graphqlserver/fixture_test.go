@@ -23,6 +23,7 @@ import (
 	"github.com/homefeed-bff/homefeed/internal/api/auth"
 	"github.com/homefeed-bff/homefeed/internal/api/graphqlserver"
 	"github.com/homefeed-bff/homefeed/internal/api/httpserver"
+	"github.com/homefeed-bff/homefeed/internal/api/languages"
 	"github.com/homefeed-bff/homefeed/internal/api/ratelimit"
 	"github.com/homefeed-bff/homefeed/internal/telemetry/logging"
 	"github.com/homefeed-bff/homefeed/internal/telemetry/metrics"
@@ -88,10 +89,13 @@ func start(t testing.TB, schema *toySchema, changes ...func(*settings)) *fixture
 
 	var scopes atomic.Int64
 	limiter := ratelimit.New(with.Rate, clock)
+	served, err := languages.Settings{}.Load()
+	must(t, err)
 	endpoint := graphqlserver.New(with.GraphQL, graphqlserver.Config{
-		Schema:   schema,
-		Scope:    func(ctx context.Context) context.Context { return context.WithValue(ctx, scopeKey{}, scopes.Add(1)) },
-		Verifier: verifier, Limiter: limiter, WorkTimeout: time.Minute, Clock: clock, Observer: metrics.NewGraphQL(f.registry), Log: log,
+		Schema:    schema,
+		Languages: served,
+		Scope:     func(ctx context.Context) context.Context { return context.WithValue(ctx, scopeKey{}, scopes.Add(1)) },
+		Verifier:  verifier, Limiter: limiter, WorkTimeout: time.Minute, Clock: clock, Observer: metrics.NewGraphQL(f.registry), Log: log,
 	})
 	server, err := httpserver.New(with.HTTP, httpserver.Options{
 		Routes: []httpserver.Route{endpoint.Route()}, Verifier: verifier, Limiter: limiter, Observer: httpMetrics, Logger: log,

@@ -27,6 +27,7 @@ import (
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/internal/api/httpserver"
+	"github.com/homefeed-bff/homefeed/internal/api/languages"
 	"github.com/homefeed-bff/homefeed/internal/telemetry/requestid"
 )
 
@@ -44,8 +45,9 @@ type Config struct {
 	// It also runs before a subscription's resolver.
 	Scope func(context.Context) context.Context
 	// Verifier and Limiter serve WebSockets, whose tokens and operations the HTTP server cannot see.
-	Verifier httpserver.Verifier
-	Limiter  httpserver.Limiter
+	Verifier  httpserver.Verifier
+	Limiter   httpserver.Limiter
+	Languages *languages.Served
 	// WorkTimeout bounds one event, or one operation on a socket, as the HTTP server bounds a request.
 	WorkTimeout time.Duration
 	Clock       core.Clock
@@ -102,7 +104,7 @@ func New(settings Settings, config Config) *Server {
 
 // Route returns /graphql for the HTTP server.
 func (s *Server) Route() httpserver.Route {
-	return httpserver.Route{Pattern: "/graphql", Handler: s, Token: httpserver.RefuseBadToken, Refuse: s.refuseHTTP}
+	return httpserver.Route{Pattern: "/graphql", Handler: s.Languages.Negotiate(s), Token: httpserver.RefuseBadToken, Refuse: s.refuseHTTP}
 }
 
 func (s *Server) refuseHTTP(w http.ResponseWriter, r *http.Request, status int, message string) {

@@ -106,7 +106,11 @@ func (k *socket) readMessages(ctx context.Context, acknowledged chan<- core.Call
 			err = websocket.CloseError{Code: closeTooManyInits, Reason: "Too many initialisation requests"}
 		case kind == initMessage:
 			var caller core.Caller
-			err = onNewStack(func() (err error) { caller, err = k.authenticate(ctx, msg.Payload); return err })
+			err = onNewStack(func() (err error) {
+				ctx = k.withLanguage(ctx, msg.Payload) //nolint:fatcontext // see below
+				caller, err = k.authenticate(ctx, msg.Payload)
+				return err
+			})
 			if err == nil {
 				ctx, initialised = core.WithCaller(ctx, caller), true //nolint:fatcontext // once: a second init closes the socket
 				acknowledged <- caller

@@ -22,10 +22,10 @@ var sequenceEpoch = time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
 //
 // An app takes a changed event only if its SEQUENCE or DTSTAMP has grown, and the source tables do not say
 // when a row changed. So both follow the time of publishing, and the ETag tells whether anything changed.
-func encode(schedule []*following.Schedule, at time.Time) []byte {
+func encode(name string, schedule []*following.Schedule, at time.Time) []byte {
 	feed := ics.NewCalendarFor("homefeed")
 	feed.SetMethod(ics.MethodPublish)
-	feed.SetName("Following")
+	feed.SetName(name)
 	feed.SetRefreshInterval(refreshInterval)
 	feed.SetXPublishedTTL(refreshInterval)
 	for _, item := range schedule {

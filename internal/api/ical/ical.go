@@ -11,16 +11,24 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/calendar"
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/internal/api/httpserver"
+	"github.com/homefeed-bff/homefeed/internal/api/languages"
 )
 
 const folder, extension = "/calendar/", ".ics"
 
-// Path returns where a secret's calendar is served.
-func Path(secret string) string { return folder + secret + extension }
+// Path returns where a secret's calendar is served. Where there is a choice it names the context's language,
+// because the calendar app that fetches it may ask for none.
+func Path(ctx context.Context, served *languages.Served, secret string) string {
+	if !served.Several() {
+		return folder + secret + extension
+	}
+	return folder + secret + extension + "?lang=" + core.LanguageFrom(ctx).String()
+}
 
 // Feed serves calendars.
 type Feed struct {
 	Calendars *calendar.Service
+	Languages *languages.Served
 	Clock     core.Clock
 	Deadline  time.Duration
 	Log       *slog.Logger
@@ -28,18 +36,29 @@ type Feed struct {
 
 // Route returns the feed's route. The log and the metrics see its pattern, and so never a secret.
 func (f *Feed) Route() httpserver.Route {
-	return httpserver.Route{Pattern: "GET " + folder + "{secret}", Handler: f, Token: httpserver.IgnoreToken}
+	return httpserver.Route{Pattern: "GET " + folder + "{secret}", Handler: f.Languages.Negotiate(f), Token: httpserver.IgnoreToken}
+}
+
+// name is in English on a server that serves Korean alone, whose subscribers know their calendar by that name.
+func (f *Feed) name(language core.Language) string {
+	if language == core.Korean && !f.Languages.Several() {
+		language = core.English
+	}
+	return language.Calendar()
 }
 
 func (f *Feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), f.Deadline)
 	defer cancel()
-	now := f.Clock.Moment()
+	if asked := r.URL.Query().Get("lang"); asked != "" {
+		ctx = core.WithLanguage(ctx, f.Languages.Pick(asked))
+	}
+	now, name := f.Clock.Moment(), f.name(core.LanguageFrom(ctx))
 	schedule, err := f.Calendars.Schedule(ctx, strings.TrimSuffix(r.PathValue("secret"), extension), now)
 	switch {
 	case err == nil:
-		if !httpserver.NotModified(w, r, encode(schedule, sequenceEpoch)) { // at a fixed time, so that only the events count
-			httpserver.Write(w, r, http.StatusOK, "text/calendar; charset=utf-8", encode(schedule, now.Time))
+		if !httpserver.NotModified(w, r, encode(name, schedule, sequenceEpoch)) { // at a fixed time, so that only the events count
+			httpserver.Write(w, r, http.StatusOK, "text/calendar; charset=utf-8", encode(name, schedule, now.Time))
 		}
 	case core.Is(err, core.NotFound):
 		http.Error(w, core.Public(err).Message, http.StatusNotFound)

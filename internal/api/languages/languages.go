@@ -38,18 +38,16 @@ func (s Settings) Load() (*Served, error) {
 	if served == nil {
 		served = []core.Language{core.Korean} // set but empty, as an env file leaves it
 	}
-	return &Served{list: served, matches: otter.Must(&otter.Options[string, match]{MaximumSize: rememberedHeaders})}, nil
+	return &Served{list: served, matches: otter.Must(&otter.Options[string, core.Language]{
+		MaximumSize: rememberedHeaders,
+		Executor:    func(task func()) { task() }, // so that a flood of headers cannot outrun eviction
+	})}, nil
 }
 
 // Served is the languages that a server answers in.
 type Served struct {
 	list    []core.Language
-	matches *otter.Cache[string, match] // by header: clients send few different ones, and parsing one allocates
-}
-
-type match struct {
-	language core.Language
-	found    bool
+	matches *otter.Cache[string, core.Language] // by header: clients send few different ones, and parsing one allocates
 }
 
 // First returns the fallback, which is also the language of what nobody requested.
@@ -58,10 +56,10 @@ func (s *Served) First() core.Language { return s.list[0] }
 // Several reports whether answers depend on what the client asks for.
 func (s *Served) Several() bool { return len(s.list) > 1 }
 
-// Pick returns the best language for an Accept-Language header or a single tag, or fallback if that names none that is served.
-func (s *Served) Pick(header string, fallback core.Language) core.Language {
+// Pick returns the best language for an Accept-Language header or a single tag, or the first if that names none that is served.
+func (s *Served) Pick(header string) core.Language {
 	if header == "" || !s.Several() {
-		return fallback
+		return s.First()
 	}
 	if len(header) > maxHeaderBytes {
 		header = header[:max(0, strings.LastIndexByte(header[:maxHeaderBytes], ','))]
@@ -71,15 +69,12 @@ func (s *Served) Pick(header string, fallback core.Language) core.Language {
 		best = s.match(header)
 		s.matches.Set(strings.Clone(header), best)
 	}
-	if !best.found {
-		return fallback
-	}
-	return best.language
+	return best
 }
 
 // match gives each served language the highest weight of its ranges, or that of "*" if it has none. Regions and scripts
 // are ignored. A language.Matcher would go further, and answer in English those who ask only for Welsh or Swahili.
-func (s *Served) match(header string) (best match) {
+func (s *Served) match(header string) core.Language {
 	type preference struct {
 		weight float32
 		place  int // from 1, in the header
@@ -102,13 +97,13 @@ func (s *Served) match(header string) (best match) {
 			named[i] = asked
 		}
 	}
-	var top preference
+	best, top := s.First(), preference{}
 	for i, asked := range named {
 		if asked.place == 0 {
 			asked = others
 		}
 		if asked.weight > top.weight || asked.weight > 0 && asked.weight == top.weight && asked.place < top.place {
-			top, best = asked, match{s.list[i], true}
+			best, top = s.list[i], asked
 		}
 	}
 	return best

@@ -12,18 +12,22 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/graph/loaders"
 	"github.com/homefeed-bff/homefeed/internal/api/httpserver"
+	"github.com/homefeed-bff/homefeed/internal/api/languages"
 )
 
 // Home serves the routes under /api/v2/home.
 type Home struct {
 	*loaders.Services
-	Log *slog.Logger
+	Languages *languages.Served
+	Log       *slog.Logger
 }
 
 // Routes returns the routes. A bad token counts as none on them, so that an old client shows its login screen.
 func (h *Home) Routes() []httpserver.Route {
+	tab := h.route("GET /api/v2/home/following", h.following)
+	tab.Handler = h.Languages.Negotiate(tab.Handler)
 	return []httpserver.Route{
-		h.route("GET /api/v2/home/following", h.following),
+		tab,
 		h.route("GET /api/v2/home/recommendations", h.recommendations),
 		h.route("GET /api/v2/home/recommendations/ai-characters", h.aiCharacters),
 	}

@@ -22,6 +22,10 @@ paths:
       security: [{}, { bearer: [] }]
       parameters:
         - { $ref: '#/components/parameters/If-None-Match' }
+        - name: Accept-Language
+          in: header
+          description: Picks the language of labels among HOMEFEED_LANGUAGES.
+          schema: { type: string }
       responses:
         '200':
           description: The tab. A section that failed is an empty list, and is named in X-Degraded-Sections.
