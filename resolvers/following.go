@@ -26,12 +26,11 @@ func (r subscriptionResolver) FollowingTabChanged(ctx context.Context) (<-chan *
 	if err != nil {
 		return nil, err
 	}
-	loaders.Reset(ctx) // so that the stream does not hold on to the member's follows
+	loaders.Reset(ctx) // the stream reads the member's side itself, and need not hold it twice
 	changes := make(chan *following.Change)
 	go func() {
 		defer close(changes)
-		openTab := func(ctx context.Context) (following.Tab, error) { return r.New(ctx).Tab() }
-		if err := stream.Run(ctx, openTab, changes); err != nil {
+		if err := stream.Run(ctx, changes); err != nil {
 			graphql.AddError(ctx, err) // the transport reports it when the channel closes
 		}
 	}()

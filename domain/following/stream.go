@@ -1,11 +1,9 @@
 package following
 
 import (
+	"cmp"
 	"context"
-	"fmt"
-	"runtime/debug"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -13,141 +11,148 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/member"
 )
 
-const retryDelay = 500 * time.Millisecond
-
-var errDeactivated = core.NewError(core.Unauthenticated, "the member is no longer active")
-
 // Change is an event: the sections that differ from the event before, and the tab as it is now.
 type Change struct {
 	Sections []SectionName
 	Tab      Tab
 }
 
-// Stream follows one member's tab. It rereads the tab whenever it may have changed, and sends it only if
-// it has. So the tab's own rules decide what is sent, and a change that the member may not see sends nothing.
+// Stream follows one member's tab. It holds the member's side and the sections, redoes those that a change touched,
+// and sends the tab only if a section differs. So the tab's own rules decide what is sent, and a change that
+// the member may not see sends nothing.
 type Stream struct {
-	watcher      *Watcher
-	memberID     int64
-	stale        chan struct{}                // holds one signal however many wake-ups there were
-	dependencies atomic.Pointer[dependencies] // nil while the tab is being read
-}
+	watcher  *Watcher
+	memberID int64
 
-// dependencies are what the last tab depended on, besides the member's own rows.
-type dependencies struct {
-	creators []int64 // by id
-	moment   *core.Moment
+	// These are shared with the watcher and the reads.
+	touched          atomic.Uint32 // parts
+	viewer           atomic.Pointer[member.Viewer]
+	moments          [sectionCount]atomic.Pointer[core.Moment] // when each section goes out of date by itself
+	woken, readEnded chan struct{}                             // each holds one signal, however many there were
+
+	sections [sectionCount]heldSection
+	failed   parts // to be tried again when retry fires
+	retry    *time.Timer
+	sent     *digests // nil before the first event
 }
 
 // Run sends changes until ctx ends, which returns nil, or until the member is deactivated. It closes the stream.
 // The first change names every section. A client that stalls delays nobody else; the transport drops it.
-func (s *Stream) Run(ctx context.Context, open func(context.Context) (Tab, error), changes chan<- *Change) error {
-	defer s.watcher.close(s)
-	retry := time.AfterFunc(retryDelay, s.wake) // one timer, so that retries cannot multiply
-	defer retry.Stop()
-	var sent, offered digests
-	var pending *Change
-	for {
-		out := changes
-		if pending == nil {
-			out = nil
+func (s *Stream) Run(ctx context.Context, changes chan<- *Change) error {
+	defer s.watcher.streams.remove(s)
+	s.retry = time.NewTimer(retryDelay)
+	s.retry.Stop()
+	var waitedFor parts
+	for ctx.Err() == nil {
+		if err := s.redo(ctx); err != nil {
+			return err
 		}
+		change, offered := s.change()
+		if change != nil {
+			// A part that was touched meanwhile is redone first. A section can put an event off only once,
+			// or a busy chat would silence the stream. The member's side always does.
+			if touched := s.confirm(ctx); touched&^waitedFor != 0 {
+				waitedFor |= touched &^ memberPart
+				continue
+			}
+		}
+		if change == nil {
+			waitedFor = 0
+		}
+		if s.offer(ctx, changes, change) {
+			s.sent, waitedFor = &offered, 0
+		}
+	}
+	return nil
+}
+
+// confirm returns the parts that were touched while the sections were being read.
+//
+// A section can be newer than the side that it was read for: the member blocks a creator, the creator starts a live,
+// and the stream reads the lives before a poll has reported the block. So it waits for a poll that begins after the
+// reads, which reports all that they can have seen. The first event has a side of its own, and is sent as a query's answer is.
+func (s *Stream) confirm(ctx context.Context) parts {
+	if s.sent != nil {
 		select {
+		case <-s.watcher.confirm():
 		case <-ctx.Done():
-			return nil
-		case out <- pending:
-			pending, sent = nil, offered
-		case <-s.stale: // an event that the client has not taken yet is replaced, never delivered late
-			retry.Stop()
-			r, err := s.readLimited(ctx, open)
-			if err != nil {
-				return err
-			}
-			if !r.complete {
-				retry.Reset(retryDelay)
-			}
-			pending, offered = nil, r.digests
-			if sections := offered.changedSince(sent); r.tab != nil && sections != nil {
-				pending = &Change{Sections: sections, Tab: r.tab}
-			}
+			return allParts
 		}
 	}
+	return parts(s.touched.Load())
 }
 
-// readResult is the result of one attempt to read the tab.
-type readResult struct {
-	tab      Tab // nil if the member could not be read
-	digests  digests
-	complete bool // nothing failed
-}
-
-// readLimited waits for a free slot and reads the tab. Its error ends the stream. It reads on a goroutine
-// of its own, because a stack keeps the size that the database driver needed and an idle stream should not.
-func (s *Stream) readLimited(ctx context.Context, open func(context.Context) (Tab, error)) (r readResult, err error) {
-	if s.watcher.readSlots.Acquire(ctx, 1) != nil {
-		return readResult{}, nil // ctx has ended, which is no failure
+// offer waits until the client takes the change, if there is one, or until there is more to do.
+// So an event that the client has not taken yet is replaced, and never delivered late.
+func (s *Stream) offer(ctx context.Context, changes chan<- *Change, change *Change) (taken bool) {
+	if change == nil {
+		changes = nil
 	}
-	defer s.watcher.readSlots.Release(1)
-	s.dependencies.Store(nil)
 	select {
-	case <-s.stale: // what woke it while it waited is about to be read
+	case changes <- change: // a client that is ready comes first
+		return true
 	default:
 	}
-	var reader sync.WaitGroup
-	reader.Go(func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-			}
-		}()
-		if tab, outage := open(ctx); outage == nil {
-			r, err = s.read(ctx, tab)
-		}
-	})
-	reader.Wait()
-	return r, err
+	select {
+	case changes <- change:
+		return true
+	case <-s.retry.C:
+		s.touch(s.failed)
+		s.failed = 0
+	case <-s.woken:
+	case <-s.readEnded:
+	case <-ctx.Done():
+	}
+	return false
 }
 
-func (s *Stream) read(ctx context.Context, tab Tab) (readResult, error) {
-	viewer := tab.Viewer()
+func (s *Stream) touch(touched parts) {
+	if touched != 0 {
+		s.touched.Or(uint32(touched))
+		signal(s.woken)
+	}
+}
+
+func signal(to chan<- struct{}) {
+	select {
+	case to <- struct{}{}:
+	default:
+	}
+}
+
+// touchedByCreators returns the parts that changes, by creator, can touch. It needs no follow that the stream
+// has not read yet, because the sections are read after the member's side.
+func (s *Stream) touchedByCreators(changes map[int64][]Entry) (touched parts) {
+	viewer := s.viewer.Load()
 	if viewer == nil {
-		return readResult{}, errDeactivated
+		return 0
 	}
-	results := ReadAll(ctx, tab)
-	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
-	defer cancel()
-	err := s.watcher.inbox.ExpectNext(ctx, viewer.ID, viewer.Now)
-	s.dependencies.Store(&dependencies{
-		creators: core.Map(viewer.Follows, func(f member.Follow) int64 { return f.CreatorID }),
-		moment:   viewer.Now,
-	})
-	hashes := digests{}
-	for _, result := range results {
-		if result.Err == nil {
-			hashes[result.Section] = result.digest()
+	add := func(entries []Entry) {
+		for _, entry := range entries {
+			if entry.FirstMember <= s.memberID && s.memberID <= entry.LastMember {
+				touched |= entry.touches()
+			}
 		}
 	}
-	return readResult{tab: tab, digests: hashes, complete: err == nil && len(hashes) == len(results)}, nil
+	if len(viewer.Follows) < len(changes) {
+		for _, follow := range viewer.Follows {
+			add(changes[follow.CreatorID])
+		}
+		return touched
+	}
+	for creatorID, entries := range changes {
+		if _, follows := slices.BinarySearchFunc(viewer.Follows, creatorID, func(f member.Follow, id int64) int { return cmp.Compare(f.CreatorID, id) }); follows {
+			add(entries)
+		}
+	}
+	return touched
 }
 
-func (s *Stream) wake() {
-	select {
-	case s.stale <- struct{}{}:
-	default:
+func (s *Stream) touchedByTime(now time.Time) (touched parts) {
+	for i := range s.moments {
+		if moment := s.moments[i].Load(); moment != nil && moment.Outdated(now) {
+			touched |= 1 << i
+		}
 	}
-}
-
-// dependsOn reports whether the time, or a change to the creators (sorted), may have changed the tab.
-func (s *Stream) dependsOn(creators []int64, now time.Time) bool {
-	last := s.dependencies.Load()
-	if last == nil {
-		return len(creators) > 0 // whom the member follows is not known yet
-	}
-	few, many := creators, last.creators
-	if len(few) > len(many) {
-		few, many = many, few
-	}
-	return last.moment.Outdated(now) || slices.ContainsFunc(few, func(id int64) bool {
-		_, found := slices.BinarySearch(many, id)
-		return found
-	})
+	return touched
 }

@@ -49,7 +49,7 @@ func addSection[T any](name SectionName, field string, limit int, read func(Tab,
 	section := &Section{Name: name, Field: field, Limit: limit}
 	section.read = func(ctx context.Context, tab Tab) SectionResult {
 		items, err := read(tab, ctx)
-		return SectionResult{Section: section, Err: err, digest: func() uint64 { return digest(items) }}
+		return SectionResult{Section: section, Err: err, items: items}
 	}
 	Sections = append(Sections, section)
 	return section
@@ -58,8 +58,8 @@ func addSection[T any](name SectionName, field string, limit int, read func(Tab,
 // SectionResult tells how reading a section went.
 type SectionResult struct {
 	*Section
-	Err    error
-	digest func() uint64
+	Err   error
+	items any // a list of the section's own type
 }
 
 // ReadAll reads every section in parallel. Afterwards the tab's methods answer from memory.

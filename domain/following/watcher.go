@@ -2,151 +2,162 @@ package following
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
-	"maps"
-	"slices"
 	"sync"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/homefeed-bff/homefeed/domain/cache"
 	"github.com/homefeed-bff/homefeed/domain/core"
-	"github.com/homefeed-bff/homefeed/domain/news"
+	"github.com/homefeed-bff/homefeed/domain/member"
 )
 
 const (
 	pollInterval = 200 * time.Millisecond // also how much of a burst becomes one event
 	pollTimeout  = 2 * time.Second
+	// The poll that streams wait for before they send is made once no stream has asked for it for this long.
+	confirmDelay = 5 * time.Millisecond
 )
 
-// Activity is what happened since a position, as far as it concerns open streams.
+// Activity is what happened since a position.
 type Activity struct {
-	cache.Changes         // with the creators whose news is being delivered
-	Members       []int64 // whose own rows, relations or chats changed
+	Until      cache.Position
+	Everything bool // the log cannot tell, or has too much to list
+	Entries    []Entry
 }
 
 // ActivityLog reads the change log.
 type ActivityLog interface {
-	// ActivitySince calls listeners only if it has to find whose chats a change touches.
-	ActivitySince(ctx context.Context, since cache.Position, listeners func() []int64) (Activity, error)
+	// ActivitySince reads, from one snapshot, what streams need since one position and what the cache needs since another.
+	// It reads no table but the log's.
+	ActivitySince(ctx context.Context, streams, cached cache.Position) (Activity, cache.Changes, error)
+	// MembersWithChangedChats returns those of the members whose chats the changes can touch.
+	MembersWithChangedChats(ctx context.Context, memberIDs []int64, changes ChatChanges) ([]int64, error)
 }
 
-// WatchLimits bounds what streams may take.
-type WatchLimits struct {
+// Reader reads for streams, by the rules of a query.
+type Reader interface {
+	// ReadViewer reads the side of the context's caller, which is nil unless they are an active member.
+	ReadViewer(ctx context.Context) (*member.Viewer, error)
+	// TabOf returns a tab for the present time, from a side that was read earlier.
+	TabOf(ctx context.Context, viewer *member.Viewer) Tab
+	// ExpectNews records in the viewer's moment when their next scheduled news is due.
+	ExpectNews(ctx context.Context, viewer *member.Viewer) error
+}
+
+// WatchConfig is what a Watcher is built from.
+type WatchConfig struct {
+	Changes ActivityLog
+	Reader  Reader
+	Tracker *cache.Tracker
+	Clock   core.Clock
+	Log     *slog.Logger
+
 	StreamsPerMember int
-	Concurrency      int // tabs being read for streams at one time, so that connections are left for queries
+	Concurrency      int           // reads of each section at one time, so that connections are left for queries
+	Deadline         time.Duration // of a section
 }
 
-// Watcher wakes the streams whose tab may have changed. One statement a poll serves them all,
-// so an idle stream costs the database nothing.
+// Watcher polls the change log, and tells each stream which of its parts a change can have touched.
+// One statement serves them all, so an idle stream costs the database nothing.
 type Watcher struct {
-	log       ActivityLog
-	inbox     *news.Inbox
-	clock     core.Clock
-	logger    *slog.Logger
-	limits    WatchLimits
-	readSlots *semaphore.Weighted // one for each tab being read
+	config  WatchConfig
+	streams *registry
+	chats   *chatFinder
+	// Each part has a queue of its own, so one that is stuck holds up no other.
+	memberQueue   *queue
+	sectionQueues [sectionCount]*queue
 
-	mu      sync.Mutex
-	streams map[int64][]*Stream // by member
+	position  cache.Position
+	confirmed chan struct{} // closed when the poll that is under way, or being tried again, succeeds
+
+	mu       sync.Mutex
+	nextPoll chan struct{} // becomes confirmed when a poll begins
+	sooner   *time.Timer
 }
 
 // NewWatcher returns a watcher. Its streams stay silent after their first event unless Run is running.
-func NewWatcher(log ActivityLog, inbox *news.Inbox, clock core.Clock, logger *slog.Logger, limits WatchLimits) *Watcher {
-	return &Watcher{
-		log: log, inbox: inbox, clock: clock, logger: logger, limits: limits,
-		readSlots: semaphore.NewWeighted(int64(limits.Concurrency)), streams: make(map[int64][]*Stream),
+func NewWatcher(config WatchConfig) *Watcher {
+	streams := &registry{byMember: map[int64][]*Stream{}}
+	w := &Watcher{
+		config: config, streams: streams, chats: newChatFinder(config.Changes, streams), memberQueue: newQueue(config.Concurrency),
+		nextPoll: make(chan struct{}), sooner: time.NewTimer(0),
 	}
+	for i := range w.sectionQueues {
+		w.sectionQueues[i] = newQueue(config.Concurrency)
+	}
+	return w
 }
 
 // Open registers a stream for a member. The caller must Run it.
 func (w *Watcher) Open(memberID int64) (*Stream, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if len(w.streams[memberID]) >= w.limits.StreamsPerMember {
-		return nil, core.NewError(core.LimitExceeded,
-			fmt.Sprintf("over the limit of %d open streams for one member: close one first", w.limits.StreamsPerMember))
-	}
-	stream := &Stream{watcher: w, memberID: memberID, stale: make(chan struct{}, 1)}
-	stream.wake()
-	w.streams[memberID] = append(w.streams[memberID], stream)
-	return stream, nil
-}
-
-func (w *Watcher) close(stream *Stream) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	id := stream.memberID
-	if w.streams[id] = slices.DeleteFunc(w.streams[id], func(s *Stream) bool { return s == stream }); len(w.streams[id]) == 0 {
-		delete(w.streams, id)
-	}
-}
-
-// OpenStreams counts the open streams.
-func (w *Watcher) OpenStreams() (n int) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for _, streams := range w.streams {
-		n += len(streams)
-	}
-	return n
+	stream := &Stream{watcher: w, memberID: memberID, woken: make(chan struct{}, 1), readEnded: make(chan struct{}, 1)}
+	stream.touch(allParts)
+	return stream, w.streams.add(stream, w.config.StreamsPerMember)
 }
 
 // Run polls until ctx ends. It keeps its position through an outage, and so catches the streams up afterwards.
 func (w *Watcher) Run(ctx context.Context) error {
-	ticker := time.NewTicker(pollInterval)
-	defer ticker.Stop()
-	var (
-		position cache.Position
-		failing  bool
-	)
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-ticker.C:
-		}
-		if w.OpenStreams() == 0 {
-			continue
-		}
-		activity, err := w.poll(ctx, position)
-		if err == nil {
-			position = activity.Until
-			w.notify(activity)
-		} else if !failing && ctx.Err() == nil {
-			w.logger.WarnContext(ctx, "streams are paused: the change log cannot be read", "error", err)
-		}
-		failing = err != nil
-	}
+	var finding sync.WaitGroup
+	defer finding.Wait()
+	finding.Go(func() { w.chats.run(ctx, w.config.Log) })
+	core.Poll{
+		Interval: pollInterval, Timeout: pollTimeout, Sooner: w.sooner.C,
+		Log: w.config.Log, Warning: "streams are paused: the change log cannot be read",
+	}.Run(ctx, w.poll)
+	return nil
 }
 
-func (w *Watcher) poll(ctx context.Context, since cache.Position) (Activity, error) {
-	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
-	defer cancel()
-	return w.log.ActivitySince(ctx, since, func() []int64 {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		return slices.Collect(maps.Keys(w.streams))
-	})
-}
-
-func (w *Watcher) notify(activity Activity) {
-	slices.Sort(activity.Creators)
-	now := w.clock.Now()
+// confirm returns a channel that is closed when a poll that began after this call has touched the streams.
+func (w *Watcher) confirm() <-chan struct{} {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for _, memberID := range activity.Members {
-		for _, stream := range w.streams[memberID] {
-			stream.wake()
+	w.sooner.Reset(confirmDelay)
+	return w.nextPoll
+}
+
+func (w *Watcher) poll(ctx context.Context) error {
+	if w.streams.isEmpty() {
+		return nil
+	}
+	if w.confirmed == nil {
+		w.mu.Lock()
+		w.confirmed, w.nextPoll = w.nextPoll, make(chan struct{})
+		w.sooner.Stop()
+		w.mu.Unlock()
+	}
+	var activity Activity
+	// The cache is caught up first, because a touched stream reads from it.
+	err := w.config.Tracker.CatchUp(func(cached cache.Position) (changes cache.Changes, err error) {
+		activity, changes, err = w.config.Changes.ActivitySince(ctx, w.position, cached)
+		return changes, err
+	})
+	if err != nil {
+		return err
+	}
+	w.touchStreams(activity)
+	close(w.confirmed)
+	w.position, w.confirmed = activity.Until, nil
+	return nil
+}
+
+func (w *Watcher) touchStreams(activity Activity) {
+	ofCreators, ofMembers := map[int64][]Entry{}, map[int64]parts{}
+	for _, entry := range activity.Entries {
+		switch entry.Topic {
+		case CreatorTopic, DeliveryTopic:
+			ofCreators[entry.Subject] = append(ofCreators[entry.Subject], entry)
+		case MemberTopic, ProfileTopic:
+			ofMembers[entry.Subject] |= entry.touches()
+		case RoomTopic, CharacterTopic:
 		}
 	}
-	for _, streams := range w.streams {
-		for _, stream := range streams {
-			if activity.Everything || stream.dependsOn(activity.Creators, now) {
-				stream.wake()
-			}
+	now := w.config.Clock.Now()
+	w.streams.each(func(s *Stream) {
+		if activity.Everything {
+			s.touch(allParts)
+		} else {
+			s.touch(ofMembers[s.memberID] | s.touchedByCreators(ofCreators) | s.touchedByTime(now))
 		}
-	}
+	})
+	w.chats.add(activity.Entries)
 }

@@ -35,14 +35,16 @@ func (a *App) addFollowing(context.Context) error {
 		Moderator: &creator.Moderator{Owners: db.Items(), Studio: studio, Log: a.Log},
 		Publisher: s.Publisher(db, a.Clock, newsMetrics),
 		Explainer: &news.Explainer{Store: db.Inboxes(), Members: members, Catalog: catalog, Inbox: inbox, Retention: s.InboxRetention},
-		Watcher: following.NewWatcher(db.ChangeLog(), inbox, a.Clock, a.Log,
-			following.WatchLimits{StreamsPerMember: s.StreamsPerMember, Concurrency: s.StreamConcurrency}),
 		Calendars: &calendar.Service{Store: db.Calendars(), Members: members, Catalog: catalog, Zone: a.zone},
 		CalendarURL: func(ctx context.Context, secret string) string {
 			return a.publicURL(ctx) + ical.Path(ctx, a.languages, secret)
 		},
 		Mirror: s.Mirror,
 	}
+	a.api.Watcher = following.NewWatcher(following.WatchConfig{
+		Changes: db.ChangeLog(), Reader: a.api.Services, Tracker: members.Tracker, Clock: a.Clock, Log: a.Log,
+		StreamsPerMember: s.StreamsPerMember, Concurrency: s.StreamConcurrency, Deadline: s.SectionDeadline,
+	})
 
 	for name, stats := range catalog.Caches() {
 		metrics.NewCache(a.registry, name, stats)

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -48,12 +49,10 @@ func (r *logReading) changes(since cache.Position) (cache.Changes, error) {
 // By hand, because it shares its first columns with viewersSQL, and sqlc cannot type an array with nulls.
 const activitySQL = `
 select ` + epochSQL + `, pg_current_snapshot()::text,
-       array_agg(distinct subject) filter (where topic in ('creator', 'delivery')),
-       array_agg(distinct subject) filter (where topic = 'member'),
-       array_agg(distinct subject) filter (where topic = 'profile'),
-       array_agg(distinct subject) filter (where topic = 'room'),
-       array_agg(distinct subject) filter (where topic = 'character')
-from bff.changes_since(nullif($1::text, '')::pg_snapshot, '{creator,delivery,member,profile,room,character}', 50000)`
+       array(select subject from bff.changes_since(nullif($2::text, '')::pg_snapshot, '{creator}', 2000)),
+       array_agg(topic), array_agg(subject), array_agg(coalesce(source, '')),
+       array_agg(coalesce(first_member, $3)), array_agg(coalesce(last_member, $4))
+from bff.activity_since(nullif($1::text, '')::pg_snapshot)`
 
 // replanning plans a query anew each time, for those whose best join order depends on the sizes of their lists.
 type replanning struct{ sqlc.DBTX }
@@ -63,24 +62,37 @@ func (r replanning) Query(ctx context.Context, sql string, args ...any) (pgx.Row
 }
 
 // ActivitySince implements following.ActivityLog.
-func (l ChangeLog) ActivitySince(ctx context.Context, since cache.Position, listeners func() []int64) (following.Activity, error) {
-	var reading logReading
-	var members, profiles, rooms, characters []int64
-	err := l.db.on(changePolls).QueryRow(ctx, activitySQL, since.Snapshot).
-		Scan(&reading.started, &reading.snapshot, &reading.creators, &members, &profiles, &rooms, &characters)
+func (l ChangeLog) ActivitySince(ctx context.Context, streams, cached cache.Position) (following.Activity, cache.Changes, error) {
+	var (
+		reading        logReading
+		topics, tables []string
+		subjects       []*int64
+		firsts, lasts  []int64
+	)
+	err := l.db.on(changePolls).QueryRow(ctx, activitySQL, streams.Snapshot, cached.Snapshot, everybody.first, everybody.last).
+		Scan(&reading.started, &reading.snapshot, &reading.creators, &topics, &subjects, &tables, &firsts, &lasts)
 	if err != nil {
-		return following.Activity{}, failure("read the change log", err)
+		return following.Activity{}, cache.Changes{}, failure("read the change log", err)
 	}
-	changes, err := reading.changes(since)
-	activity := following.Activity{Changes: changes, Members: append(members, profiles...)}
-	if err != nil || activity.Everything || len(profiles)+len(rooms)+len(characters) == 0 {
-		return activity, err
+	changes, err := reading.changes(cached)
+	activity := following.Activity{Until: changes.Until, Everything: changes.Until.Epoch != streams.Epoch || slices.Contains(subjects, nil)}
+	if !activity.Everything {
+		for i, topic := range topics {
+			activity.Entries = append(activity.Entries, following.Entry{
+				Topic: following.Topic(topic), Subject: *subjects[i], Table: tables[i], FirstMember: firsts[i], LastMember: lasts[i],
+			})
+		}
 	}
-	partners, err := sqlc.New(replanning{l.db.on(chatChanges)}).MembersWithChangedChats(ctx, sqlc.MembersWithChangedChatsParams{
-		MemberIDs: listeners(), RoomIDs: rooms, ProfileIDs: profiles, CharacterIDs: characters,
+	return activity, changes, err
+}
+
+// MembersWithChangedChats implements following.ActivityLog.
+func (l ChangeLog) MembersWithChangedChats(ctx context.Context, memberIDs []int64, changes following.ChatChanges) ([]int64, error) {
+	members, err := sqlc.New(replanning{l.db.on(chatChanges)}).MembersWithChangedChats(ctx, sqlc.MembersWithChangedChatsParams{
+		MemberIDs: memberIDs, RoomIDs: changes[following.RoomTopic],
+		ProfileIDs: changes[following.ProfileTopic], CharacterIDs: changes[following.CharacterTopic],
 	})
-	activity.Members = append(activity.Members, partners...)
-	return activity, failure("find whose chats changed", err)
+	return members, failure("find whose chats changed", err)
 }
 
 // Prune removes the entries of transactions that had finished by the call before this one.

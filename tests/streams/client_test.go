@@ -158,11 +158,16 @@ func (st *stream) next() event {
 	return e
 }
 
+// query returns the tab that the member gets by asking.
+func (st *stream) query() json.RawMessage {
+	return apptest.Data[struct{ FollowingTab json.RawMessage }](st.server.GraphQL(st.token, `{ followingTab `+tabFields+` }`, nil)).FollowingTab
+}
+
 // wantChange requires events that name these sections and no others, and lead to the tab that a query gives.
 // A write that commits in the middle of a read may take two events. It returns how many there were.
 func (st *stream) wantChange(sections ...string) (events int) {
 	st.t.Helper()
-	want := apptest.Data[struct{ FollowingTab json.RawMessage }](st.server.GraphQL(st.token, `{ followingTab `+tabFields+` }`, nil)).FollowingTab
+	want := st.query()
 	var named []string
 	for tab := json.RawMessage(nil); !slices.Equal(tab, want); events++ {
 		e := st.next()

@@ -2,6 +2,9 @@ package streams_test
 
 import (
 	"context"
+	"maps"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -39,7 +42,7 @@ func TestAnIdleStreamCostsTheDatabaseNothing(t *testing.T) {
 		t.Errorf("idle streams ran %d statements, such as: %s", len(statements), statements[0])
 	}
 	if statements := s.Statements.During(func() {
-		goLive(s, host)
+		mutate(s, s.Token(host), `postCreate(input: {text: "new"})`)
 		for _, st := range streams {
 			st.next()
 		}
@@ -48,9 +51,104 @@ func TestAnIdleStreamCostsTheDatabaseNothing(t *testing.T) {
 	}
 }
 
+func TestALiveReachesACrowdWithNoStatementForEachStream(t *testing.T) {
+	t.Parallel()
+	s := start(t, func(s *app.Settings) { s.StreamConcurrency = 1 })
+	streams := crowd(t, s)
+	statements := s.Statements.During(func() {
+		goLive(s, host)
+		for _, st := range streams {
+			st.next()
+		}
+	})
+	// Each of the two sections loads at most the creator's profile, lives and releases.
+	if len(statements) == 0 || len(statements) > 5 {
+		t.Errorf("%d statements for %d streams: %q", len(statements), len(streams), statements)
+	}
+}
+
+func TestAChangeRedoesOnlyTheSectionsThatItCanTouch(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	goLive(s, host)
+	sse.watch(t, s, fan)
+	for _, c := range []step{
+		bySQL(`update live_room set title = title`),
+		bySQL(`update live_room set title = 'new'`, "onAirLives", "monthlySchedules"),
+		bySQL(`insert into content (member_id, title) values (1, 'song')`, "monthlySchedules", "recentNews"),
+		bySQL(`insert into creator_community (member_id, content) values (1, 'post')`, "recentNews"),
+		bySQL(`insert into chat_message (chat_room_id, participant_id) values (1, 2)`, "recentChats"),
+		bySQL(`update member set nickname = 'new' where id = 1`, "followingCreators", "onAirLives", "monthlySchedules", "recentNews"),
+		bySQL(`insert into block_member values (10, 3)`, "followingCreators", "onAirLives", "monthlySchedules", "recentNews"),
+	} {
+		before := idleSectionReads(t, s)
+		c.do(s)
+		proctest.Await(t, "the sections to be read", func() bool {
+			reads := sectionReads(s)
+			return !slices.ContainsFunc(c.sections, func(section string) bool { return reads[section] == before[section] })
+		})
+		for section, reads := range idleSectionReads(t, s) {
+			if reads != before[section] && !slices.Contains(c.sections, section) {
+				t.Errorf("%s: %s was read again", c.name, section)
+			}
+		}
+	}
+}
+
+func TestADeliveryChunkWakesOnlyTheMembersThatItReached(t *testing.T) {
+	t.Parallel()
+	s := start(t, func(s *app.Settings) { s.InlineAudience, s.DeliveryChunk = 1, 10 })
+	streams := crowd(t, s)
+	// Each chunk waits for some polls, so that no two of them reach the streams as one change.
+	polled := make(chan struct{})
+	s.Statements.Before(func(ctx context.Context, sql string) {
+		if isPoll(sql) {
+			select {
+			case polled <- struct{}{}:
+			default:
+			}
+		}
+		for i := 0; i < 3 && strings.Contains(sql, "name: WriteInboxes "); i++ {
+			select {
+			case <-polled:
+			case <-ctx.Done():
+			}
+		}
+	})
+	before := sectionReads(s)["recentNews"]
+	mutate(s, s.Token(host), `postCreate(input: {text: "for a crowd"})`)
+	for _, st := range streams {
+		st.next()
+	}
+	if reads := idleSectionReads(t, s)["recentNews"] - before; reads > 2*len(streams) { // for the post, and for the member's chunk
+		t.Errorf("%d streams read their news %d times", len(streams), reads)
+	}
+}
+
+var sectionCount = regexp.MustCompile(`homefeed_section_duration_seconds_count{section="(\w+)"} (\d+)`)
+
+// sectionReads returns how often each section has been read.
+func sectionReads(s *apptest.Server) map[string]int {
+	reads := map[string]int{}
+	for _, match := range sectionCount.FindAllStringSubmatch(s.Metrics(), -1) {
+		reads[match[1]], _ = strconv.Atoi(match[2])
+	}
+	return reads
+}
+
+// idleSectionReads is sectionReads, once the streams have nothing left to do.
+func idleSectionReads(t *testing.T, s *apptest.Server) (reads map[string]int) {
+	proctest.Await(t, "the streams to be idle", func() bool {
+		reads = sectionReads(s)
+		awaitPolls(t, s, 3)
+		return maps.Equal(reads, sectionReads(s))
+	})
+	return reads
+}
+
 func TestACrowdIsReadAFewAtATimeWhileQueriesGoOn(t *testing.T) {
 	t.Parallel()
-	s := start(t, func(s *app.Settings) { s.StreamConcurrency = 2 })
+	s := start(t, func(s *app.Settings) { s.StreamConcurrency, s.SectionDeadline = 2, patience })
 	streams := crowd(t, s)
 	var reading, polls atomic.Int64
 	held := make(chan struct{})
@@ -65,15 +163,15 @@ func TestACrowdIsReadAFewAtATimeWhileQueriesGoOn(t *testing.T) {
 			<-held
 		}
 	})
-	goLive(s, host)
+	mutate(s, s.Token(host), `postCreate(input: {text: "new"})`)
 	proctest.Await(t, "the reads to begin", func() bool { return reading.Load() >= 2 && polls.Load() >= 4 })
-	s.GraphQL(s.Token(fan), `{ followingTab { onAirLives { id } } }`, nil).WantData(`{"followingTab": {"onAirLives": [{"id": "1"}]}}`)
+	s.GraphQL(s.Token(fan), `{ followingTab { recentNews { body } } }`, nil).WantData(`{"followingTab": {"recentNews": [{"body": "new"}]}}`)
 	if n := reading.Load(); n != 2 {
-		t.Errorf("%d tabs were being read at once", n)
+		t.Errorf("%d streams' news was being read at once", n)
 	}
 	release()
 	for _, st := range streams {
-		st.wantChange(onAir)
+		st.wantChange(news)
 	}
 }
 

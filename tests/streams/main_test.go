@@ -70,7 +70,7 @@ func goLive(s *apptest.Server, creator int) {
 	s.Exec(`insert into live_room (id, member_id, channel_name, begin_date_time) values ($1, $1, 'on', '2026-06-14Z')`, creator)
 }
 
-func isPoll(sql string) bool { return strings.Contains(sql, "bff.changes_since(nullif($1") }
+func isPoll(sql string) bool { return strings.Contains(sql, "bff.activity_since(") }
 
 // awaitPolls returns when the server has begun to read the change log so many more times.
 func awaitPolls(t *testing.T, s *apptest.Server, n int64) {

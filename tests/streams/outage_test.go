@@ -62,11 +62,18 @@ func TestStreamsCatchUpWhenTheDatabaseIsBack(t *testing.T) {
 	}
 }
 
+func awaitDegraded(t *testing.T, s *apptest.Server, section string) {
+	proctest.Await(t, section+" to fail", func() bool {
+		return !strings.Contains(s.Metrics(), `homefeed_sections_degraded_total{section="`+section+`"} 0`)
+	})
+}
+
 func TestASectionThatFailedIsSentWhenItRecovers(t *testing.T) {
 	onBothTransports(t, func(t *testing.T, over transport) {
 		s := start(t)
 		st := over.watch(t, s, fan)
-		s.Exec(`alter table chat_message rename to away`)
+		s.Exec(`alter table chat_message rename to away; insert into away (chat_room_id, participant_id) values (1, 2)`)
+		awaitDegraded(t, s, "recentChats")
 		goLive(s, host)
 		e := st.next()
 		if change := e.Data.Change; !slices.Equal(change.Sections, []string{onAir}) || len(e.Errors) != 1 || !strings.Contains(string(change.Tab), `"recentChats":null`) {
@@ -85,13 +92,13 @@ func TestChangesDuringAFailureDoNotMultiplyItsRetries(t *testing.T) {
 	st.wantChange(onAir)
 	s.Exec(`alter table chat_message rename to away`)
 	for range 5 {
-		s.Exec(`update live_room set title = md5(title)`)
+		s.Exec(`update live_room set title = md5(title); insert into away (chat_room_id, participant_id) values (1, 2)`)
 		st.next()
 	}
 	began := time.Now()
 	statements := s.Statements.During(func() { awaitPolls(t, s, 10) })
 	retries := len(slices.DeleteFunc(statements, func(sql string) bool { return !strings.Contains(sql, "chat_message") }))
-	if most := int(time.Since(began)/(500*time.Millisecond)) + 2; retries > most {
+	if most := int(time.Since(began)/(500*time.Millisecond)) + 2; retries == 0 || retries > most {
 		t.Errorf("%d retries, in a time that allows %d", retries, most)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/news"
 	"github.com/homefeed-bff/homefeed/storage/postgres"
 )
@@ -24,21 +25,7 @@ func AnnounceChanges(r *Runner, publisher *news.Publisher, auto postgres.AutoAnn
 	})
 
 	return func(ctx context.Context) error {
-		ticker := time.NewTicker(announcePollEvery)
-		defer ticker.Stop()
-		for failing := false; ; {
-			poll, cancel := context.WithTimeout(ctx, announcePollTimeout)
-			err := auto.Poll(poll)
-			cancel()
-			if err != nil && !failing && ctx.Err() == nil {
-				r.log.WarnContext(ctx, "automatic announcing is paused", "error", err)
-			}
-			failing = err != nil
-			select {
-			case <-ctx.Done():
-				return nil
-			case <-ticker.C:
-			}
-		}
+		core.Poll{Interval: announcePollEvery, Timeout: announcePollTimeout, Log: r.log, Warning: "automatic announcing is paused"}.Run(ctx, auto.Poll)
+		return nil
 	}
 }

@@ -1,0 +1,76 @@
+package following
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+)
+
+// With more changes than this waiting, every stream's chats are redone instead.
+const maxChatChanges = 50000
+
+// ChatChanges holds the ids of what changed, by topic: rooms, profiles and characters.
+type ChatChanges map[Topic][]int64
+
+// chatFinder finds whose chats a change touches. That takes the chat tables, which may be locked,
+// so it runs beside the poll, and keeps the changes until it succeeds.
+type chatFinder struct {
+	log     ActivityLog
+	streams *registry
+	sooner  *time.Timer
+
+	mu      sync.Mutex
+	waiting []Entry
+}
+
+func newChatFinder(log ActivityLog, streams *registry) *chatFinder {
+	return &chatFinder{log: log, streams: streams, sooner: time.NewTimer(0)}
+}
+
+func (f *chatFinder) run(ctx context.Context, log *slog.Logger) {
+	core.Poll{
+		Interval: pollInterval, Timeout: pollTimeout, Sooner: f.sooner.C,
+		Log: log, Warning: "streams' chats are paused: the participants cannot be read",
+	}.Run(ctx, f.find)
+}
+
+func (f *chatFinder) add(entries []Entry) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, entry := range entries {
+		if entry.Topic == RoomTopic || entry.Topic == ProfileTopic || entry.Topic == CharacterTopic {
+			f.waiting = append(f.waiting, entry)
+		}
+	}
+	switch {
+	case len(f.waiting) > maxChatChanges:
+		f.waiting = nil
+		f.streams.each(func(s *Stream) { s.touch(chatsPart) })
+	case len(f.waiting) > 0:
+		f.sooner.Reset(0)
+	}
+}
+
+func (f *chatFinder) find(ctx context.Context) error {
+	f.mu.Lock()
+	entries := f.waiting
+	f.waiting = nil
+	f.mu.Unlock()
+	if len(entries) == 0 {
+		return nil
+	}
+	changes := ChatChanges{}
+	for _, entry := range entries {
+		changes[entry.Topic] = append(changes[entry.Topic], entry.Subject)
+	}
+	members, err := f.log.MembersWithChangedChats(ctx, f.streams.members(), changes)
+	if err != nil {
+		f.add(entries)
+		return err
+	}
+	f.streams.touch(members, chatsPart)
+	return nil
+}
