@@ -169,14 +169,22 @@ func (w *world) fill(ctx context.Context, zone *time.Location) error {
 		return err
 	}
 	err = seed.Run(ctx, db, seed.Options{Members: w.members, Creators: w.creators, Follows: followsEach, Seed: 1, Zone: zone, Progress: os.Stderr})
-	if err != nil || w.extraSQL == "" {
+	if err != nil {
 		return err
 	}
-	log.Println("adding the benchmark's own people")
-	if _, err := db.Pool().Exec(ctx, w.extraSQL, pgx.QueryExecModeSimpleProtocol, w.extraArguments); err != nil {
-		return err
+	if w.extraSQL != "" {
+		log.Println("adding the benchmark's own people")
+		if _, err := db.Pool().Exec(ctx, w.extraSQL, pgx.QueryExecModeSimpleProtocol, w.extraArguments); err != nil {
+			return err
+		}
 	}
-	_, err = db.Pool().Exec(ctx, `vacuum (analyze) member, creator_following, bff.inbox, bff.change_log`)
+	log.Println("building the chat summaries") // as a server would in its first minutes, beside the load
+	for state := postgres.SummariesBehind; state != postgres.SummariesIdle; {
+		if state, err = db.Chats().UpdateSummaries(ctx); err != nil {
+			return err
+		}
+	}
+	_, err = db.Pool().Exec(ctx, `vacuum (analyze) member, creator_following, bff.inbox, bff.change_log, bff.chat_summary`)
 	return err
 }
 

@@ -50,7 +50,11 @@ func (a *App) addFollowing(context.Context) error {
 		metrics.NewCache(a.registry, name, stats)
 	}
 	metrics.NewCache(a.registry, "news", inbox.Stats)
-	a.background = append(a.background, a.api.Watcher.Run)
+	metrics.NewChatSummaries(a.registry, db.Chats().SummaryUse)
+	a.background = append(a.background, a.api.Watcher.Run, func(ctx context.Context) error {
+		db.Chats().KeepSummaries(ctx, a.Log)
+		return nil
+	})
 
 	home := &rest.Home{Services: a.api.Services, Languages: a.languages, Log: a.Log}
 	feed := &ical.Feed{Calendars: a.api.Calendars, Languages: a.languages, Clock: a.Clock, Deadline: s.SectionDeadline, Log: a.Log}

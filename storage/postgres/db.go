@@ -8,15 +8,16 @@ import (
 	"io"
 	"net"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
-	"github.com/homefeed-bff/homefeed/domain/chat"
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/creator"
 	"github.com/homefeed-bff/homefeed/domain/news"
@@ -40,9 +41,11 @@ type DB struct {
 	// The statements of a tab. They are written and scanned by hand, because sqlc cannot type an unnest
 	// of several arrays or an array with nulls, and would copy every row on its way to the request that wants it.
 	viewers   *batcher[viewerRequest, viewerResult]
-	chats     *batcher[chatRequest, []chat.Row]
+	chats     *batcher[int64, pgtype.Text]
 	inboxes   *batcher[inboxRequest, []news.Row]
 	purchases *batcher[[]creator.Purchase, []bool]
+
+	summaryHits, summaryMisses atomic.Int64
 }
 
 // Open connects to the database. The URL's pool_max_conns sets the pool's size. The tracer may be nil.
@@ -65,7 +68,7 @@ func Open(ctx context.Context, url string, tracer pgx.QueryTracer) (*DB, error) 
 		return nil, fmt.Errorf("create the connection pool: %w", err)
 	}
 	db := &DB{connections: connections}
-	db.viewers, db.chats = newBatcher(db.readViewers), newBatcher(db.readChats)
+	db.viewers, db.chats = newBatcher(db.readViewers), newBatcher(db.readTabChats)
 	db.inboxes = newBatcher(db.on(inboxReads).readInboxes)
 	db.purchases = newBatcher(db.readPurchases)
 	if err = db.checkServer(ctx); err == nil {

@@ -60,12 +60,12 @@ var mutations = map[string]struct {
 	},
 }
 
-// fingerprint changes whenever a row is written in a table that fits the condition. The job queue is left out.
+// fingerprint changes whenever a row is written in a table that fits the condition. What background work writes is left out.
 func fingerprint(s *apptest.Server, condition string) int64 {
 	return s.Count(`
 		select hashtextextended(string_agg(query_to_xml(format('select xmin::text as version from %I.%I order by ctid', schemaname, tablename), false, true, '')::text,
 		                                   '|' order by schemaname, tablename), 0)
-		from pg_tables where tablename !~ '^(river|change_|goose)|snapshot' and ` + condition)
+		from pg_tables where tablename !~ '^(river|change_|chat_summary|goose)|snapshot' and ` + condition)
 }
 
 const sourceTables, allTables = `schemaname = 'public'`, `schemaname in ('public', 'bff')`

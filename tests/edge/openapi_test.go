@@ -146,7 +146,7 @@ func (c *contract) checkRefusals(t *testing.T, s *server) {
 func TestADegradedTabMatchesOpenAPI(t *testing.T) {
 	t.Parallel()
 	s := start(t)
-	s.Exec(`alter table chat_message rename to elsewhere`)
+	s.Exec(`alter table bff.chat_summary rename to elsewhere`)
 	loadContract(t, s).check(t, s.get(t, tabRoute, s.member), 200, `"recentChats":[]`).wantHeader(t, "X-Degraded-Sections", "recentChats")
 }
 

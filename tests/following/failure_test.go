@@ -52,7 +52,7 @@ func TestASectionThatFailsLeavesTheOthersAndRecovers(t *testing.T) {
 	whole := w.tab(fan)
 	for table, sections := range map[string][]string{
 		"live_room":         {"onAirLives", "monthlySchedules"},
-		"chat_message":      {"recentChats"},
+		"bff.chat_summary":  {"recentChats"},
 		"content":           {"monthlySchedules", "recentNews"},
 		"creator_community": {"recentNews"},
 		"bff.inbox":         {"recentNews"},
@@ -76,12 +76,12 @@ func TestASectionPastItsDeadlineLeavesTheOthers(t *testing.T) {
 	tx, err := w.SQL.Begin(t.Context())
 	proctest.Must(t, err)
 	defer tx.Rollback(t.Context()) //nolint:errcheck // it only holds a lock
-	attempt(t, tx.Exec, `lock table chat_message`)
+	attempt(t, tx.Exec, `lock table bff.chat_summary`)
 	hasty.wantDegraded(whole, "UNAVAILABLE", "recentChats")
 }
 
 func TestALockedTableDoesNotTakeTheOtherSectionsConnections(t *testing.T) {
-	for _, table := range []string{"chat_message", "live_room", "content", "bff.inbox"} {
+	for _, table := range []string{"chat_message", "bff.chat_summary", "live_room", "content", "bff.inbox"} {
 		t.Run(table, func(t *testing.T) {
 			w := start(t, func(s *app.Settings) { s.SectionDeadline, s.HTTP.RequestTimeout = time.Minute, time.Minute })
 			w.fill()

@@ -12,14 +12,14 @@ import (
 	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 )
 
-// touches reports whether a statement names all the tables. Tests know no more of the SQL than that.
+// touches reports whether a statement names all the tables or functions. Tests know no more of the SQL than that.
 func touches(sql string, tables ...string) bool {
 	return !slices.ContainsFunc(tables, func(table string) bool {
 		return !regexp.MustCompile(`(?i)\b(from|join|into|update)\s+(bff\.)?` + table + `\b`).MatchString(sql)
 	})
 }
 
-var sectionTables = []string{"live_room", "chat_message", "content", "inbox"}
+var sectionTables = []string{"live_room", "tab_chats", "content", "inbox"}
 
 func TestARequestWithoutATokenRunsNoStatement(t *testing.T) {
 	w := start(t)
@@ -34,7 +34,7 @@ func TestASectionThatIsNotSelectedRunsNoStatement(t *testing.T) {
 		"isLoginRequired":          nil,
 		"followingCreators { id }": nil,
 		"onAirLives { id }":        {"live_room"},
-		"recentChats { id }":       {"chat_message"},
+		"recentChats { id }":       {"tab_chats"},
 		"monthlySchedules { id }":  {"live_room", "content"},
 		"recentNews { id }":        {"content", "inbox"},
 		"recentNews @skip(if: true) { id } recentChats @include(if: false) { id } isLoginRequired": nil,

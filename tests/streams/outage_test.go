@@ -97,7 +97,7 @@ func TestChangesDuringAFailureDoNotMultiplyItsRetries(t *testing.T) {
 	}
 	began := time.Now()
 	statements := s.Statements.During(func() { awaitPolls(t, s, 10) })
-	retries := len(slices.DeleteFunc(statements, func(sql string) bool { return !strings.Contains(sql, "chat_message") }))
+	retries := len(slices.DeleteFunc(statements, func(sql string) bool { return !strings.Contains(sql, "tab_chats") }))
 	if most := int(time.Since(began)/(500*time.Millisecond)) + 2; retries == 0 || retries > most {
 		t.Errorf("%d retries, in a time that allows %d", retries, most)
 	}

@@ -1,0 +1,15 @@
+package metrics
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+)
+
+// NewChatSummaries exports how often a tab's chats come from a summary.
+func NewChatSummaries(reg prometheus.Registerer, use func() (hits, misses int64)) {
+	with := promauto.With(reg)
+	with.NewCounterFunc(prometheus.CounterOpts{Name: "homefeed_chat_summary_hits_total", Help: "Chat lists read from a current summary."},
+		func() float64 { hits, _ := use(); return float64(hits) })
+	with.NewCounterFunc(prometheus.CounterOpts{Name: "homefeed_chat_summary_misses_total", Help: "Chat lists read room by room, for want of one."},
+		func() float64 { _, misses := use(); return float64(misses) })
+}

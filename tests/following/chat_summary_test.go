@@ -1,0 +1,260 @@
+package following_test
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	chats "github.com/homefeed-bff/homefeed/domain/chat"
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/following"
+	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
+)
+
+// upkeep holds the lock of the loop that keeps the chat summaries, so they change only when the test says.
+type upkeep struct {
+	*world
+	conn                 *pgx.Conn
+	maxRooms, batch, max int
+}
+
+func (w *world) takeOverUpkeep() *upkeep {
+	w.t.Helper()
+	conn, err := pgx.Connect(w.t.Context(), w.DatabaseURL)
+	proctest.Must(w.t, err)
+	w.t.Cleanup(func() { _ = conn.Close(context.Background()) })
+	attempt(w.t, conn.Exec, `select pg_advisory_lock(hashtext('homefeed chat summaries'), 0)`)
+	return &upkeep{w, conn, 250, 100, 1000}
+}
+
+func (u *upkeep) step() (state string) {
+	u.t.Helper()
+	proctest.Must(u.t, u.conn.QueryRow(u.t.Context(), `select bff.update_chat_summaries($1, $2, $3)`, u.maxRooms, u.batch, u.max).Scan(&state))
+	return state
+}
+
+func (u *upkeep) finish() {
+	u.t.Helper()
+	proctest.Await(u.t, "the summaries to be current", func() bool { return u.step() == "idle" })
+}
+
+// usesSummary tells whether the member's tab would be answered from a summary.
+func (w *world) usesSummary(member int64) bool {
+	w.t.Helper()
+	return w.Count(`select is_summary::int from bff.tab_chats(array[$1::bigint], 250)`, member) == 1
+}
+
+// addDMs gives a member a room with each of the members from first to last, under the partner's id. The last has the newest message.
+func (w *world) addDMs(member, first, last int64) {
+	w.t.Helper()
+	w.Exec(fmt.Sprintf(`
+		insert into member (id, nickname) select n, 'Partner' from generate_series(%[2]d, %[3]d) n on conflict do nothing;
+		insert into chat_room (id, chat_type) select n, 'DM' from generate_series(%[2]d, %[3]d) n;
+		insert into chat_participant (chat_room_id, participant_type, member_id) select n, 'USER', unnest(array[n, %[1]d]) from generate_series(%[2]d, %[3]d) n;
+		insert into chat_message (chat_room_id, participant_id, created_at)
+		select n, 0, timestamptz '2026-06-01Z' + n * interval '1 second' from generate_series(%[2]d, %[3]d) n`, member, first, last))
+}
+
+func TestAServerKeepsChatSummariesAndThenReadsNoChatTable(t *testing.T) {
+	w := start(t)
+	w.fill()
+	proctest.Await(t, "the summary", func() bool { return w.usesSummary(fan) })
+	w.Exec(`insert into chat_message (id, chat_room_id, participant_id, message, created_at) values (2, 1, 1, '7:새 3:', '2026-06-12Z')`)
+	want := []chat{{1, "DM", "Ara", defaultImage, "7:새 3:", "2026-06-12T00:00:00Z"}}
+	same(t, "the chats at once", w.tab(fan).RecentChats, want)
+	proctest.Await(t, "the new summary", func() bool { return w.usesSummary(fan) })
+
+	tx, err := w.SQL.Begin(t.Context())
+	proctest.Must(t, err)
+	defer tx.Rollback(t.Context()) //nolint:errcheck // it only holds a lock
+	attempt(t, tx.Exec, `lock table chat_message, chat_room, chat_participant, chat_character`)
+	same(t, "the chats while their tables are locked", w.tab(fan).RecentChats, want)
+}
+
+func TestOnlyWhoeverAChangeTouchesLosesTheSummaryAndTheMetricsTell(t *testing.T) {
+	w := start(t)
+	u := w.takeOverUpkeep()
+	w.fill()
+	w.addDMs(guest, 2001, 2001)
+	u.finish()
+	w.follow(guest, bom)
+	w.Exec(`update chat_message set message = 'Edited' where id = 1`)
+	for _, member := range []int64{fan, guest, 2001, cho} { // Cho has no chats
+		w.graphTab(member)
+	}
+	same(t, "the metrics", regexp.MustCompile(`(?m)^homefeed_chat_summary_.*`).FindAllString(w.Metrics(), -1),
+		[]string{"homefeed_chat_summary_hits_total 2", "homefeed_chat_summary_misses_total 1"})
+}
+
+func TestASummaryHoldsAllThatATabShows(t *testing.T) {
+	w := start(t)
+	u := w.takeOverUpkeep()
+	w.addDMs(fan, 2001, 2020)
+	w.Exec(`update chat_message set message = repeat('a', 5000)`)
+	u.finish()
+	same(t, "the rooms that have the whole prefix",
+		w.Count(`select regexp_count(list, $2) from bff.chat_summary where member_id = $1`, fan, fmt.Sprintf("TEXT%d:a", core.PrefixBytes(chats.PreviewLength))),
+		int64(following.SectionChats.Limit))
+}
+
+func TestAChatChangeThatCommitsLateIsNotMissed(t *testing.T) {
+	w := start(t)
+	u := w.takeOverUpkeep()
+	w.fill()
+	u.finish()
+	late, err := w.SQL.Begin(t.Context())
+	proctest.Must(t, err)
+	defer late.Rollback(t.Context()) //nolint:errcheck // it has committed, unless the test failed
+	attempt(t, late.Exec, `update chat_message set message = 'Late'`)
+	w.Exec(`update member set nickname = 'Arin' where id = 1`)
+	u.finish()
+	same(t, "the summary is used beside the open transaction", w.usesSummary(fan), true)
+
+	proctest.Must(t, late.Commit(t.Context()))
+	want := []chat{{1, "DM", "Arin", defaultImage, "Late", "2026-06-11T00:00:00Z"}}
+	same(t, "the chats before the next step", w.tab(fan).RecentChats, want)
+	u.finish()
+	same(t, "the chats after it", w.tab(fan).RecentChats, want)
+	same(t, "the summary is used again", w.usesSummary(fan), true)
+}
+
+func TestWhereTheLogCannotTellNoSummaryIsUsedUntilItIsBuiltAgain(t *testing.T) {
+	for cause, sql := range map[string]string{
+		"a bulk load": `insert into bff.change_log (topic) values ('creator')`,
+		"a truncate":  `truncate chat_character`,
+		"pruning":     `update bff.change_horizon set pruned_below = pg_current_xact_id()`,
+		"an overflow": `insert into bff.change_log (topic, subject) select 'room', -n from generate_series(1, 2001) n`,
+		"a restore":   `with dumped as (delete from bff.chat_summary_progress returning *) insert into bff.chat_summary_progress select * from dumped`,
+	} {
+		t.Run(cause, func(t *testing.T) {
+			w := start(t)
+			u := w.takeOverUpkeep()
+			w.fill()
+			w.addDMs(guest, 2001, 2001)
+			u.finish()
+			w.Exec(`
+				update chat_message set message = 'Unlogged'; delete from member where id = 2001;
+				delete from bff.change_log where xid = pg_current_xact_id()`)
+			w.Exec(sql)
+			u.batch = 1
+			proctest.Await(t, "the build to end", func() bool {
+				same(t, "the message", w.tab(fan).RecentChats[0].LastMessage, "Unlogged")
+				return u.step() == "idle"
+			})
+			same(t, "the summary is used again", w.usesSummary(fan), true)
+			same(t, "summaries of the member who went", w.Count(`select count(*) from bff.chat_summary where member_id = 2001`), 0)
+		})
+	}
+}
+
+func TestAnIdleStepWritesOnlyToStayAheadOfPruning(t *testing.T) {
+	w := start(t)
+	u := w.takeOverUpkeep()
+	w.fill()
+	u.finish()
+	const writer = `select written_by::text::bigint from bff.chat_summary_progress`
+	w.Exec(`update bff.change_horizon set marked = '0'`)
+	before := w.Count(writer)
+	w.follow(guest, bom)
+	same(t, "the step", u.step(), "idle")
+	same(t, "the last step that wrote", w.Count(writer), before)
+
+	w.Exec(`update bff.change_horizon set marked = pg_current_xact_id()`)
+	u.finish()
+	w.Exec(`update bff.change_horizon set pruned_below = marked`)
+	same(t, "the summary outlives the pruning", w.usesSummary(fan), true)
+}
+
+func TestARenamedPartnerOfManyShowsAtOnceAndIsRewrittenInShortSteps(t *testing.T) {
+	w := start(t)
+	u := w.takeOverUpkeep()
+	w.addDMs(ara, 2001, 2300)
+	u.finish()
+	w.Exec(`update member set nickname = 'Arin' where id = 1`)
+	u.batch = 20
+	same(t, "the step", u.step(), "behind")
+	const renamed = `select count(*) from bff.chat_summary where list like '%Arin%'`
+	if n := w.Count(renamed); n == 0 || n > 40 {
+		t.Errorf("one step rewrote %d summaries, want 1 to 40", n)
+	}
+	same(t, "the lists with the new name",
+		w.Count(`select count(*) from bff.tab_chats(array(select generate_series(2001::bigint, 2300)), 250) where list like '%Arin%'`), 300)
+	u.finish()
+	same(t, "the summaries with the new name", w.Count(renamed), 300)
+}
+
+func TestThoseInACrowdedRoomHaveNoSummaryToRewrite(t *testing.T) {
+	w := start(t)
+	u := w.takeOverUpkeep()
+	w.fill()
+	u.finish()
+	w.Exec(`
+		insert into member (id, nickname) select n, 'Crowd' from generate_series(2001, 2200) n;
+		insert into chat_participant (chat_room_id, participant_type, member_id) select 1, 'USER', n from generate_series(2001, 2200) n`)
+	u.finish()
+	same(t, "the summaries", w.Count(`select count(*) from bff.chat_summary`), 0)
+	same(t, "the rooms", w.tab(fan).roomIDs(), []int64{1})
+}
+
+func TestMembersWithThousandsOfRoomsAreServedAndNobodyWaitsForThem(t *testing.T) {
+	w := start(t)
+	w.fill()
+	w.addDMs(guest, 10_001, 15_000)
+	heavy := append(series(3001, 3007), guest)
+	w.Exec(`
+		insert into member (id, nickname) select n, 'Heavy' from generate_series(3001, 3007) n;
+		insert into chat_participant (chat_room_id, participant_type, member_id)
+		select room, 'USER', n from generate_series(10001, 15000) room, generate_series(3001, 3007) n;
+		analyze chat_participant`)
+	const pageQuery = `query($after: String) { viewer { chats(first: 2, after: $after) { nodes { id } pageInfo { endCursor } } } }`
+	page := func(member int64, after any) string {
+		return w.GraphQL(w.token(member), pageQuery, map[string]any{"after": after}).Body
+	}
+
+	released, held := make(chan struct{}), make(chan struct{}, 100)
+	release := sync.OnceFunc(func() { close(released) })
+	w.Statements.Before(func(_ context.Context, sql string) {
+		if strings.Contains(sql, "max_rooms => null") {
+			held <- struct{}{}
+			<-released
+		}
+	})
+	newest := series(14_991, 15_000)
+	slices.Reverse(newest)
+	var reads sync.WaitGroup
+	defer reads.Wait()
+	defer release()
+	for _, member := range heavy {
+		reads.Go(func() { same(t, "the rooms of a member with 5,000", w.graphTab(member).roomIDs(), newest) })
+		reads.Go(func() {
+			same(t, "their first page", strings.Contains(page(member, nil), `[{"id":"15000"},{"id":"14999"}]`), true)
+		})
+	}
+	proctest.Await(t, "the long reads to fill their share", func() bool { return len(held) >= 4 })
+	same(t, "another member's rooms", w.tab(fan).roomIDs(), []int64{1})
+	same(t, "another member's page", strings.Contains(page(fan, nil), `[{"id":"1"}]`), true)
+	release()
+
+	cursor := regexp.MustCompile(`"endCursor":"(.*?)"`).FindStringSubmatch(page(guest, nil))[1]
+	same(t, "the second page", strings.Contains(page(guest, cursor), `[{"id":"14998"},{"id":"14997"}]`), true)
+
+	var plan []struct {
+		Plan struct {
+			Hit  int `json:"Shared Hit Blocks"`
+			Read int `json:"Shared Read Blocks"`
+		}
+	}
+	conn := w.takeOverUpkeep().conn
+	for range 2 { // the first run also reads the catalog
+		proctest.Must(t, conn.QueryRow(t.Context(), `explain (analyze, buffers, format json) select * from bff.tab_chats('{1002}', 250)`).Scan(&plan))
+	}
+	if buffers := plan[0].Plan.Hit + plan[0].Plan.Read; buffers == 0 || buffers > 600 {
+		t.Errorf("the statement that others share reads %d buffers for that member, want 1 to 600", buffers)
+	}
+}
