@@ -105,7 +105,11 @@ func (h *harness) serve(ctx context.Context, p plan, postgresParameters map[stri
 	if err != nil {
 		return nil, err
 	}
-	return h.startHomefeed(ctx, w)
+	s, err := h.startHomefeed(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	return s, w.updateChatSummaries(ctx)
 }
 
 // warmUp runs a load at full strength, and returns the requests a second of its second half.

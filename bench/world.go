@@ -178,13 +178,24 @@ func (w *world) fill(ctx context.Context, zone *time.Location) error {
 			return err
 		}
 	}
-	log.Println("building the chat summaries") // as a server would in its first minutes, beside the load
-	for state := postgres.SummariesBehind; state != postgres.SummariesIdle; {
-		if state, err = db.Chats().UpdateSummaries(ctx); err != nil {
-			return err
-		}
+	log.Println("building the chat summaries")
+	if err := w.updateChatSummaries(ctx); err != nil {
+		return err
 	}
 	_, err = db.Pool().Exec(ctx, `vacuum (analyze) member, creator_following, bff.inbox, bff.change_log, bff.chat_summary`)
+	return err
+}
+
+// updateChatSummaries does at once what a server does in the background, so that the steady state is measured.
+func (w *world) updateChatSummaries(ctx context.Context) error {
+	db, err := postgres.Open(ctx, w.url, nil)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	for state := postgres.SummariesBehind; state != postgres.SummariesIdle && err == nil; {
+		state, err = db.Chats().UpdateSummaries(ctx)
+	}
 	return err
 }
 

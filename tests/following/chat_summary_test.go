@@ -30,6 +30,9 @@ func (w *world) takeOverUpkeep() *upkeep {
 	proctest.Must(w.t, err)
 	w.t.Cleanup(func() { _ = conn.Close(context.Background()) })
 	attempt(w.t, conn.Exec, `select pg_advisory_lock(hashtext('homefeed chat summaries'), 0)`)
+	proctest.Await(w.t, "the server's first pruning, which would undo a test's", func() bool {
+		return w.Count(`select count(*) from bff.change_horizon where marked > '0'`) == 1
+	})
 	return &upkeep{w, conn, 250, 100, 1000}
 }
 
