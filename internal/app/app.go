@@ -61,7 +61,9 @@ func New(ctx context.Context, settings Settings, options Options) (*App, error) 
 		registry: metrics.NewRegistry(), jobs: jobs.NewRunner(options.DB, options.Log),
 	}
 	a.background = append(a.background, a.jobs.Run)
-	metrics.NewPool(a.registry, a.DB.Pool())
+	metrics.NewPool(a.registry, a.DB.Pool(), func() []metrics.ShareUsage {
+		return core.Map(a.DB.ShareUsage(), func(u postgres.ShareUsage) metrics.ShareUsage { return metrics.ShareUsage(u) })
+	})
 	metrics.NewMirror(a.registry, a.DB.MirrorStatus)
 	for _, add := range []func(context.Context) error{a.addFollowing, a.addPublishing, a.addCharacters, a.addCommunity, a.addPages, a.addHTTP} {
 		if err := add(ctx); err != nil {

@@ -2,15 +2,10 @@ package connpool
 
 import (
 	"context"
-	"slices"
 	"sync"
-	"time"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 )
-
-// maxWait ends the wait of work that has no earlier deadline.
-const maxWait = time.Minute
 
 // caller is a member or a service. The zero value is nobody in particular, and has no limit of its own.
 type caller struct {
@@ -22,14 +17,6 @@ type caller struct {
 func callerOf(ctx context.Context) caller {
 	c := core.CallerFrom(ctx)
 	return caller{c.Kind, c.MemberID, c.ServiceName}
-}
-
-// claim is a request for one connection, and then the right to hold it.
-type claim struct {
-	share   *Share
-	caller  caller
-	number  uint64        // its place among all that wait
-	granted chan struct{} // made only if it has to wait
 }
 
 // limiter decides who may take a connection. Up to half of the pool is reserved, one connection for each kind with
@@ -48,7 +35,7 @@ type limiter struct {
 	freeReserved int
 	forSections  int // how many more of the reserved connections may go to kinds that are not essential
 	waiting      int
-	arrivals     uint64
+	stalled      int // of those that wait
 }
 
 func newLimiter(size int, shares []*Share) *limiter {
@@ -108,51 +95,7 @@ func (l *limiter) setReserved(s *Share, isHeld bool) {
 	}
 }
 
-// takeOrQueue grants the claim if the rules allow. That passes nobody over: whoever waits is not allowed yet.
-func (l *limiter) takeOrQueue(c *claim) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	s := c.share
-	if s.byCaller[c.caller] < l.room(s) {
-		l.take(c)
-		return true
-	}
-	l.arrivals++
-	l.waiting++
-	c.number, c.granted = l.arrivals, make(chan struct{})
-	s.queue = append(s.queue, c)
-	return false
-}
-
-// wait reports whether a queued claim was granted before ctx ended.
-func (l *limiter) wait(ctx context.Context, c *claim) bool {
-	began := time.Now()
-	select {
-	case <-c.granted:
-	case <-ctx.Done():
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	s := c.share
-	s.waited += time.Since(began)
-	select {
-	case <-c.granted:
-		s.waits++
-		return true
-	default:
-		s.abandoned++
-		l.dequeue(c)
-		return false
-	}
-}
-
-func (l *limiter) dequeue(c *claim) {
-	at := slices.Index(c.share.queue, c)
-	c.share.queue = slices.Delete(c.share.queue, at, at+1)
-	l.waiting--
-}
-
-// release ends a granted claim, and grants those that the rules then allow, oldest first.
+// release ends a granted claim, and grants those that the rules then allow.
 func (l *limiter) release(c *claim) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -167,27 +110,5 @@ func (l *limiter) release(c *claim) {
 	} else {
 		l.freeCommon++
 	}
-	for l.waiting > 0 {
-		next := l.oldestAllowed()
-		if next == nil {
-			return
-		}
-		l.dequeue(next)
-		l.take(next)
-		close(next.granted)
-	}
-}
-
-func (l *limiter) oldestAllowed() (oldest *claim) {
-	for _, s := range l.shares {
-		room := l.room(s)
-		if room <= 0 {
-			continue
-		}
-		at := slices.IndexFunc(s.queue, func(c *claim) bool { return s.byCaller[c.caller] < room })
-		if at >= 0 && (oldest == nil || s.queue[at].number < oldest.number) {
-			oldest = s.queue[at]
-		}
-	}
-	return oldest
+	l.grantWaiting()
 }

@@ -4,10 +4,13 @@ package connpool
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/multitracer"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
 )
 
 // Pool is a pgx pool in which every connection that is taken counts against a share.
@@ -65,16 +68,21 @@ func (h hooks) TraceAcquireStart(ctx context.Context, _ *pgxpool.Pool, _ pgxpool
 		return ctx
 	}
 	c := &claim{share: share, caller: callerOf(ctx)}
-	if h.takeOrQueue(c) {
-		return context.WithValue(ctx, claimKey{}, c)
-	}
-	bounded, cancel := context.WithTimeout(ctx, maxWait)
-	defer cancel()
-	if !h.wait(bounded, c) {
-		return bounded // it has ended, so pgx returns its error
+	if err := h.acquire(ctx, c); err != nil {
+		ended, cancel := context.WithCancel(ctx)
+		cancel()
+		return refusal{ended, core.Outage(fmt.Errorf("no connection in the share of the work %q: %w", share.kind.Name, err))}
 	}
 	return context.WithValue(ctx, claimKey{}, c)
 }
+
+// refusal is a context that has ended. A hook cannot fail, but pgx returns the error of the context that it gives back.
+type refusal struct {
+	context.Context //nolint:containedctx // it is one
+	err             error
+}
+
+func (r refusal) Err() error { return r.err }
 
 func (h hooks) TraceAcquireEnd(ctx context.Context, _ *pgxpool.Pool, data pgxpool.TraceAcquireEndData) {
 	switch c, isGranted := ctx.Value(claimKey{}).(*claim); {
