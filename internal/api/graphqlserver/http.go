@@ -2,7 +2,6 @@ package graphqlserver
 
 import (
 	"net/http"
-	"strings"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -14,7 +13,7 @@ import (
 // ServeHTTP picks the transport by what the operation needs, and only then by what the client accepts,
 // because some clients list every type on every request.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
+	if isSocket(r) {
 		s.serveSocket(w, r)
 		return
 	}

@@ -77,7 +77,7 @@ type Server struct {
 	outageLog rate.Sometimes
 
 	// The HTTP server does not count streams as requests in flight, so their work is bounded here.
-	events, socketOperations, largeMessages, anonymousLargeMessages *semaphore.Weighted
+	events, socketOperations, socketOpenings, largeMessages, anonymousLargeMessages *semaphore.Weighted
 	// The HTTP server counts requests whatever they cost. Only a few expensive ones run at once, which bounds their memory.
 	expensiveOperations *semaphore.Weighted
 }
@@ -96,6 +96,7 @@ func New(settings Settings, config Config) *Server {
 		outageLog:              rate.Sometimes{Interval: time.Second},
 		events:                 semaphore.NewWeighted(int64(2 * runtime.GOMAXPROCS(0))),
 		socketOperations:       semaphore.NewWeighted(maxSocketOperationsAtOnce),
+		socketOpenings:         semaphore.NewWeighted(maxSocketOpeningsAtOnce),
 		anonymousLargeMessages: semaphore.NewWeighted(maxLargeMessagesAtOnce / 8),
 		largeMessages:          semaphore.NewWeighted(maxLargeMessagesAtOnce),
 		expensiveOperations:    semaphore.NewWeighted(maxExpensiveOperationsAtOnce),
@@ -104,7 +105,7 @@ func New(settings Settings, config Config) *Server {
 
 // Route returns /graphql for the HTTP server.
 func (s *Server) Route() httpserver.Route {
-	return httpserver.Route{Pattern: "/graphql", Handler: s.Languages.Negotiate(s), Token: httpserver.RefuseBadToken, Refuse: s.refuseHTTP}
+	return httpserver.Route{Pattern: "/graphql", Handler: s.Languages.Negotiate(s), Token: httpserver.RefuseBadToken, OpensStream: opensStream, Refuse: s.refuseHTTP}
 }
 
 func (s *Server) refuseHTTP(w http.ResponseWriter, r *http.Request, status int, message string) {

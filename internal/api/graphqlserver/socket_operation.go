@@ -2,6 +2,7 @@ package graphqlserver
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"time"
 
@@ -15,8 +16,11 @@ import (
 )
 
 const (
-	maxOperationsPerSocket    = 20
-	maxSocketOperationsAtOnce = 32 // over all sockets; a subscription counts only while it is being opened
+	maxOperationsPerSocket = 20
+	// Both are over all sockets. Subscriptions count apart, and only while they are being opened,
+	// so that queries do not wait behind a crowd that reconnects.
+	maxSocketOperationsAtOnce = 64
+	maxSocketOpeningsAtOnce   = 32
 )
 
 // socketOperation is one query, mutation or subscription on a socket.
@@ -50,8 +54,12 @@ func (k *socket) start(ctx context.Context, msg message) error {
 	if err := k.server.Limiter.Allow(core.CallerFrom(ctx), httpserver.ClientAddr(ctx)); err != nil {
 		return k.writeErrors(ctx, msg.ID, failure(ctx, err).Errors)
 	}
+	slots := k.server.socketOperations
+	if strings.Contains(req.Query, subscriptionKeyword) {
+		slots = k.server.socketOpenings
+	}
 	// Waiting here, in the reader, makes a client that sends too fast wait too.
-	if err := k.server.socketOperations.Acquire(ctx, 1); err != nil {
+	if err := slots.Acquire(ctx, 1); err != nil {
 		return err
 	}
 
@@ -62,7 +70,7 @@ func (k *socket) start(ctx context.Context, msg message) error {
 	k.mu.Unlock()
 	k.tasks.Go(func() {
 		defer cancel()
-		if err := op.serve(ctx, req); err != nil && ctx.Err() == nil {
+		if err := op.serve(ctx, req, sync.OnceFunc(func() { slots.Release(1) })); err != nil && ctx.Err() == nil {
 			k.end(err)
 		}
 	})
@@ -87,9 +95,8 @@ func (k *socket) writeErrors(ctx context.Context, id string, errs gqlerror.List)
 	return k.write(message{ID: id, Type: "error", Payload: mustMarshal(errs)})
 }
 
-// serve takes over the slot in socketOperations that start acquired, and releases it before it writes.
-func (o *socketOperation) serve(ctx context.Context, req request) (err error) {
-	release := sync.OnceFunc(func() { o.server.socketOperations.Release(1) })
+// serve takes over the slot that start acquired, and releases it before it writes.
+func (o *socketOperation) serve(ctx context.Context, req request, release func()) (err error) {
 	defer release()
 	defer func() {
 		if cause := recover(); cause != nil {

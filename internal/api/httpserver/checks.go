@@ -78,10 +78,15 @@ func (s *Server) admit(state *requestState, r *http.Request) ([]byte, *refusal) 
 	if refused != nil {
 		return nil, refused
 	}
-	if !s.requests.acquire(r.Context()) {
-		return nil, &refusal{Overloaded, fmt.Sprintf("the server is at its limit of %d requests at once; try again shortly", s.settings.MaxInFlight)}
+	limit, what := s.requests, "requests"
+	// Not with a large body, whose slot would be held for the whole of the longer wait.
+	if opens := state.endpoint.OpensStream; opens != nil && len(body) <= smallBodyBytes && opens(r, body) {
+		limit, what = s.openings, "streams being opened"
 	}
-	state.holdsSlot.Store(true)
+	if !limit.acquire(r.Context()) {
+		return nil, &refusal{Overloaded, fmt.Sprintf("the server is at its limit of %d %s at once; try again shortly", limit.size, what)}
+	}
+	state.slot.Store(limit)
 	return body, nil
 }
 

@@ -22,6 +22,14 @@ func newConcurrencyLimit(size int, settings Settings) *concurrencyLimit {
 	}
 }
 
+// newOpeningLimit is the limit for requests that open a stream. All of an instance's streams may arrive at once, as when
+// another has stopped. They can all wait, since one that waits takes less memory than it will when it is open.
+func newOpeningLimit(settings Settings) *concurrencyLimit {
+	limit := newConcurrencyLimit(max(1, settings.MaxInFlight/4), settings)
+	limit.maxQueued, limit.maxWait = int64(settings.MaxConnections), max(settings.QueueTimeout, settings.RequestTimeout)
+	return limit
+}
+
 // acquire reports whether it got a slot, which release gives back.
 func (l *concurrencyLimit) acquire(ctx context.Context) bool {
 	if !l.slots.TryAcquire(1) {

@@ -47,8 +47,8 @@ type Server struct {
 	handler   http.Handler
 	unmatched *endpoint
 
-	requests, largeBodies, anonymousLargeBodies *concurrencyLimit
-	connections, streams                        atomic.Int64
+	requests, openings, largeBodies, anonymousLargeBodies *concurrencyLimit
+	connections, streams                                  atomic.Int64
 
 	readiness singleflight.Group
 	draining  atomic.Bool
@@ -79,6 +79,7 @@ func New(settings Settings, options Options) (*Server, error) {
 		options:              options,
 		proxies:              trusted,
 		requests:             newConcurrencyLimit(settings.MaxInFlight, settings),
+		openings:             newOpeningLimit(settings),
 		largeBodies:          newConcurrencyLimit(maxLargeBodies, settings),
 		anonymousLargeBodies: newConcurrencyLimit(maxAnonymousLargeBodies, settings),
 		closing:              make(chan struct{}),
@@ -110,8 +111,8 @@ func (s *Server) newEndpoint(route Route, level slog.Level) *endpoint {
 func (s *Server) load() Load {
 	return Load{
 		Connections: int(s.connections.Load()),
-		InFlight:    int(s.requests.held.Load()),
-		Queued:      int(s.requests.queued.Load()),
+		InFlight:    int(s.requests.held.Load() + s.openings.held.Load()),
+		Queued:      int(s.requests.queued.Load() + s.openings.queued.Load()),
 		Streams:     int(s.streams.Load()),
 	}
 }

@@ -31,9 +31,9 @@ type requestState struct {
 	written int
 	refused Refusal
 
-	hijacked          bool
-	holdsSlot, stream atomic.Bool
-	largeBodyLimit    atomic.Pointer[concurrencyLimit] // the one whose slot it holds
+	hijacked             bool
+	stream               atomic.Bool
+	slot, largeBodyLimit atomic.Pointer[concurrencyLimit] // the limits in which it holds a slot
 }
 
 type stateKey struct{}
@@ -80,8 +80,8 @@ func (state *requestState) releaseSlots() {
 	if large := state.largeBodyLimit.Swap(nil); large != nil {
 		large.release()
 	}
-	if state.holdsSlot.Swap(false) {
-		state.server.requests.release()
+	if limit := state.slot.Swap(nil); limit != nil {
+		limit.release()
 	}
 }
 
