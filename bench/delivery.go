@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"log"
 	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
 )
 
 var (
@@ -110,7 +112,7 @@ func (t *deliveryTrial) deliver(ctx context.Context, res *result) error {
 		subject string
 	}{{newcomer, ""}, {newcomer, smallPost}, {star, t.largePost}} {
 		token := t.token(post.creator)
-		if err := pause(ctx, 100*time.Millisecond); err != nil {
+		if err := core.Sleep(ctx, 100*time.Millisecond); err != nil {
 			return err
 		}
 		start = time.Now()

@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
 )
 
 const (
@@ -57,7 +59,7 @@ func (t timings) percentile(percent float64) float64 {
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
 
 func (l load) runFor(ctx context.Context, span time.Duration) (timings, error) {
-	return l.runDuring(ctx, func(ctx context.Context) error { return pause(ctx, span) })
+	return l.runDuring(ctx, func(ctx context.Context) error { return core.Sleep(ctx, span) })
 }
 
 // runDuring keeps the load up until work returns. One bad answer fails it.
@@ -120,7 +122,7 @@ func (s *schedule) next(ctx context.Context) time.Time {
 	if wait <= 0 {
 		return due
 	}
-	_ = pause(ctx, wait) // the caller looks at ctx
+	_ = core.Sleep(ctx, wait) // the caller looks at ctx
 	return time.Now()
 }
 

@@ -14,6 +14,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
 )
 
 const (
@@ -222,7 +224,7 @@ func (t *lagTrial) sendProbes(ctx context.Context, span time.Duration, sent chan
 			}
 			sent <- sentProbe{kind, number, start}
 		}
-		if err := pause(ctx, probeInterval); err != nil {
+		if err := core.Sleep(ctx, probeInterval); err != nil {
 			return err
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
 )
 
 // server is homefeed or the peer, running over a world.
@@ -114,16 +116,8 @@ func await(ctx context.Context, what string, limit time.Duration, done func() (b
 		if ok, err := done(); ok || err != nil {
 			return err
 		}
-		if err := pause(ctx, 20*time.Millisecond); err != nil {
+		if err := core.Sleep(ctx, 20*time.Millisecond); err != nil {
 			return err
 		}
 	}
-}
-
-func pause(ctx context.Context, span time.Duration) error {
-	select {
-	case <-ctx.Done():
-	case <-time.After(span):
-	}
-	return context.Cause(ctx)
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
 )
 
 var (
@@ -119,7 +121,7 @@ func (t *streamTrial) statementRate(ctx context.Context) (rate float64, err erro
 	if _, err := pool.Exec(ctx, `select pg_stat_statements_reset()`); err != nil {
 		return 0, err
 	}
-	if err := pause(ctx, t.span()); err != nil {
+	if err := core.Sleep(ctx, t.span()); err != nil {
 		return 0, err
 	}
 	err = pool.QueryRow(ctx, `select coalesce(sum(calls), 0)::float8 from pg_stat_statements

@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
 )
 
 // Stage names a part of a check or a rebuild.
@@ -54,10 +56,8 @@ func (p *Publisher) Check(ctx context.Context, memberID *int64, progress Progres
 	if len(suspects) == 0 {
 		return findings, nil
 	}
-	select {
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case <-time.After(settleTime):
+	if err := core.Sleep(ctx, settleTime); err != nil {
+		return nil, err
 	}
 	for _, s := range suspects {
 		found, err := p.Store.Compare(ctx, s.table, s.ids, p.step(len(s.ids), announce))

@@ -45,10 +45,8 @@ func (c *Comparer) Run(ctx context.Context, members []int64) (*Report, error) {
 	open, err := c.firstTry(ctx, members, report)
 	for try := 2; err == nil && len(open) > 0; try++ {
 		fmt.Fprintf(c.Progress, "Asking again for %s in %s.\n", count(len(open), "tab"), c.Wait)
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(c.Wait):
+		if err := core.Sleep(ctx, c.Wait); err != nil {
+			return nil, err
 		}
 		open, err = c.tryAgain(ctx, open, try == maxTries, report)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/recommendation"
 	"github.com/homefeed-bff/homefeed/storage/postgres/internal/sqlc"
 )
@@ -44,10 +45,8 @@ func (s *CharacterSnapshots) Lock(ctx context.Context) (recommendation.Lock, err
 		if err != nil {
 			return nil, failure("take the snapshot lock", err)
 		}
-		select {
-		case <-ctx.Done():
-			return nil, failure("wait for another instance's snapshot", ctx.Err())
-		case <-time.After(snapshotLockRetry):
+		if err := core.Sleep(ctx, snapshotLockRetry); err != nil {
+			return nil, failure("wait for another instance's snapshot", err)
 		}
 	}
 }

@@ -56,10 +56,8 @@ func (w *World) Fill(ctx context.Context) error {
 // KeepCurrent moves a filled world on with the clock, until ctx ends.
 func (w *World) KeepCurrent(ctx context.Context) error {
 	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(pollInterval):
+		if core.Sleep(ctx, pollInterval) != nil {
+			return nil //nolint:nilerr // stopping is no failure
 		}
 		if err := w.catchUp(ctx); err != nil && ctx.Err() == nil {
 			w.Log.WarnContext(ctx, "the demo world is behind the clock", "error", err)

@@ -129,10 +129,8 @@ func (c *Consumer) store(ctx context.Context, visits []community.Visit) (stored 
 			return err == nil
 		}
 		c.log.WarnContext(ctx, "cannot store visits from Kafka, so the consumer waits", "visits", len(visits), "error", err)
-		select {
-		case <-ctx.Done():
+		if core.Sleep(ctx, pause) != nil {
 			return false
-		case <-time.After(pause):
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/storage/mysql"
 	"github.com/homefeed-bff/homefeed/storage/postgres"
 )
@@ -51,7 +52,7 @@ func (m *Mirror) Run(ctx context.Context) error {
 		if ctx.Err() == nil {
 			m.Log.ErrorContext(ctx, "the mirror was interrupted, and will try again", "error", err, "in", delay.String())
 		}
-		if sleep(ctx, delay) != nil {
+		if core.Sleep(ctx, delay) != nil {
 			return nil //nolint:nilerr // A signal is how a mirror is meant to end.
 		}
 	}
@@ -73,12 +74,4 @@ func (m *Mirror) check(ctx context.Context) error {
 		return err
 	}
 	return nil
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return ctx.Err()
 }

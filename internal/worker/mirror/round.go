@@ -51,7 +51,7 @@ func (s *session) nextBatch(ctx context.Context) (*mysql.Snapshot, mysql.Batch, 
 		if err != nil || !batch.IsEarly {
 			return snapshot, batch, err
 		}
-		if err := cmp.Or(snapshot.End(ctx), sleep(ctx, busyRound)); err != nil {
+		if err := cmp.Or(snapshot.End(ctx), core.Sleep(ctx, busyRound)); err != nil {
 			return nil, batch, err
 		}
 	}

@@ -79,7 +79,7 @@ func (s *session) awaitChange(ctx context.Context, lastRound time.Time) error {
 			return err
 		}
 	}
-	return sleep(ctx, busyRound-time.Since(lastRound))
+	return core.Sleep(ctx, busyRound-time.Since(lastRound))
 }
 
 func (s *session) replan(ctx context.Context) (err error) {
@@ -116,7 +116,7 @@ func (s *session) startOver(ctx context.Context, why string) error {
 		if attempt == 0 {
 			s.Log.InfoContext(ctx, "the copy waits for a commit in MySQL to finish")
 		}
-		if err := sleep(ctx, busyRound); err != nil {
+		if err := core.Sleep(ctx, busyRound); err != nil {
 			return err
 		}
 	}
