@@ -147,3 +147,17 @@ groups:
         labels: { severity: ticket }
         annotations:
           summary: Statements on {{ $labels.instance }} wait 50 ms for a connection. Look for slow ones, or raise pool_max_conns.
+
+      - alert: HomefeedWorkStuck
+        expr: rate(homefeed_db_share_abandoned_waits_total[5m]) > 0.1
+        for: 5m
+        labels: { severity: ticket }
+        annotations:
+          summary: The work {{ $labels.work }} gets no connection on {{ $labels.instance }}. Look in pg_stat_activity for the lock that it waits for.
+
+      - alert: HomefeedChangeLogNotPruned
+        expr: max by (job) (homefeed_change_log_pruning_age_seconds) > 1800
+        for: 10m
+        labels: { severity: ticket }
+        annotations:
+          summary: The change log grows. End the oldest transaction in pg_stat_activity or pg_prepared_xacts, in any database, or look for a failing job.

@@ -38,6 +38,8 @@ type PublishStore interface {
 	DeliverChunk(ctx context.Context, deliveryID int64) (step Delivered, more bool, err error)
 	// Prune removes the inbox rows that became visible before a time.
 	Prune(ctx context.Context, before time.Time) error
+	// PruneRankings removes the items of the rankings that became visible before a time.
+	PruneRankings(ctx context.Context, before time.Time) error
 }
 
 // DeliveryObserver learns how deliveries go.
@@ -111,9 +113,15 @@ func (p *Publisher) Deliver(ctx context.Context, deliveryID int64) error {
 	}
 }
 
-// Prune removes the inbox rows that are past the retention.
+// Prune removes the inbox rows that are past the retention, and the items of rankings that have no rows left.
+// The item of a post or audio stays, because that is what keeps it from being published again.
 func (p *Publisher) Prune(ctx context.Context) error {
-	return p.Store.Prune(ctx, p.Clock.Now().Add(-p.Retention))
+	now := p.Clock.Now()
+	if err := p.Store.Prune(ctx, now.Add(-p.Retention)); err != nil {
+		return err
+	}
+	// Well after a ranking's end, since until then a correction would take a missing item for a new one.
+	return p.Store.PruneRankings(ctx, now.Add(-max(p.Retention, 2*rankingLifetime)))
 }
 
 func (p *Publisher) observe(delivered Delivered, err error) error {

@@ -13,6 +13,7 @@ import (
 const (
 	maxRankingEntries = 1000
 	maxPeriodKeyBytes = 255
+	rankingLifetime   = 7 * 24 * time.Hour
 )
 
 // Ranking is one period's creator ranking, or a part of it.
@@ -34,7 +35,7 @@ func (r Ranking) SourceKey(creatorID int64) string {
 }
 
 // rankingExpiry returns the first instant at which a ranking neither shows nor can be published.
-func rankingExpiry(visibleFrom time.Time) time.Time { return visibleFrom.Add(7 * 24 * time.Hour) }
+func rankingExpiry(visibleFrom time.Time) time.Time { return visibleFrom.Add(rankingLifetime) }
 
 // RankingIsOver reports whether a ranking that shows from a time has expired.
 func RankingIsOver(visibleFrom, now time.Time) bool { return !now.Before(rankingExpiry(visibleFrom)) }

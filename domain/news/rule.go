@@ -76,6 +76,8 @@ func (f Findings) merge(other Findings) {
 type RuleStore interface {
 	// ApplyRule announces or corrects one post or audio. It fails with creator.ErrNoItem if there is no such row.
 	ApplyRule(ctx context.Context, kind Type, id int64, step Step) (Delivered, error)
+	// Waiting says which of the two calls below have work. It takes no lock.
+	Waiting(ctx context.Context) (Waiting, error)
 	// ApplyChanges applies the rule to the newest of a table's rows that wait for it, and reports whether there were any.
 	ApplyChanges(ctx context.Context, table Table, step Step) (_ Delivered, found bool, _ error)
 	// ContinueScan covers more of the rows that were written before automatic announcing was on, if any are left.

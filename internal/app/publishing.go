@@ -43,6 +43,8 @@ func (a *App) addPublishing(ctx context.Context) error {
 	store, auto := a.settings.store(a.DB), a.DB.AutoAnnounce()
 	metrics.NewBacklogs(a.registry, store.Backlogs)
 	jobs.DeliverNews(a.jobs, a.api.Publisher, a.settings.DeliveryWorkers)
+	jobs.PruneTables(a.jobs, a.api.Publisher.Prune, a.DB.Calendars().PruneRevocations, a.forgetIdempotencyKeys)
+	metrics.NewChangeLog(a.registry, a.DB.ChangeLog().PruningAge)
 	jobs.PruneChanges(a.jobs, a.DB.ChangeLog(), auto)
 	if err := store.Resume(ctx); err != nil {
 		return err
@@ -52,4 +54,11 @@ func (a *App) addPublishing(ctx context.Context) error {
 	}
 	a.background = append(a.background, jobs.AnnounceChanges(a.jobs, a.api.Publisher, auto))
 	return auto.TurnOn(ctx)
+}
+
+func (a *App) forgetIdempotencyKeys(ctx context.Context) error {
+	if a.settings.IdempotencyRetention == 0 {
+		return nil
+	}
+	return a.DB.Items().ForgetIdempotencyKeys(ctx, a.settings.IdempotencyRetention)
 }

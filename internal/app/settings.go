@@ -37,7 +37,9 @@ type Settings struct {
 	CacheMiB        int           `name:"cache-mib" env:"HOMEFEED_CACHE_MIB" default:"64" help:"Memory for creators' profiles, lives, releases and news. Too little costs speed, never correctness."`
 
 	Publishing      `embed:""`
-	DeliveryWorkers int `name:"delivery-workers" env:"HOMEFEED_DELIVERY_WORKERS" default:"1" help:"Queued deliveries that this instance works at once. Each can keep a database core busy."`
+	DeliveryWorkers int `name:"delivery-workers" env:"HOMEFEED_DELIVERY_WORKERS" default:"1" help:"Queued deliveries that this instance works at once. Each can keep a database core busy, and together they get a quarter of the pool."`
+
+	IdempotencyRetention time.Duration `name:"idempotency-retention" env:"HOMEFEED_IDEMPOTENCY_RETENTION" default:"0s" help:"How long an idempotency key is kept at least. 0 keeps it for good."`
 
 	StreamsPerMember  int `name:"streams-per-member" env:"HOMEFEED_STREAMS_PER_MEMBER" default:"10" help:"Subscriptions that one member may have open on this instance."`
 	StreamConcurrency int `name:"stream-concurrency" env:"HOMEFEED_STREAM_CONCURRENCY" default:"8" help:"Tabs read for subscriptions at once. More reaches many streams sooner, at the cost of queries."`
@@ -58,6 +60,9 @@ func (s Settings) Check() error {
 		return err
 	}
 	if err := positive("REDIS_TIMEOUT", s.Redis.Timeout); err != nil && s.Redis.URL != "" {
+		return err
+	}
+	if err := positive("HOMEFEED_IDEMPOTENCY_RETENTION", s.IdempotencyRetention); err != nil && s.IdempotencyRetention != 0 {
 		return err
 	}
 	_, badZone := s.Zone.Load()

@@ -5,7 +5,7 @@ import (
 	"github.com/riverqueue/river/rivertype"
 )
 
-// PruneInboxJob asks for old inbox rows to be removed.
+// PruneInboxJob asks for old inbox rows to be removed, and those of the other tables that would only grow.
 type PruneInboxJob struct{}
 
 // Kind implements river.JobArgs.

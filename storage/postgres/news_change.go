@@ -21,6 +21,13 @@ func appliedToInboxes(repaired news.Findings, err error) (applied, error) {
 	return applied{news.Delivered{Rows: repaired[news.Missing].Count}, true}, err
 }
 
+// Waiting implements news.RuleStore.
+func (s Publications) Waiting(ctx context.Context) (news.Waiting, error) {
+	row, err := s.db.on(announcing).WaitingChanges(ctx, core.Map(news.Tables, func(table news.Table) string { return string(table) }))
+	tables := core.Map(row.Tables, func(name string) news.Table { return news.Table(name) })
+	return news.Waiting{Tables: tables, Scan: row.IsScanning}, failure("look for changes to announce", err)
+}
+
 // ApplyChanges implements news.RuleStore. The entries go in the transaction that acts on them, so a crash loses none.
 func (s Publications) ApplyChanges(ctx context.Context, table news.Table, step news.Step) (news.Delivered, bool, error) {
 	result, err := exclusively(ctx, s.db, "apply the changes to "+string(table), func(tx transaction) (applied, error) {

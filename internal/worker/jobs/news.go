@@ -22,13 +22,22 @@ const (
 	pruneChangeLogTimeout = 4 * time.Minute
 )
 
-// DeliverNews works queued deliveries with so many workers, and prunes the inboxes.
+// DeliverNews works queued deliveries with so many workers.
 func DeliverNews(r *Runner, publisher *news.Publisher, workers int) {
 	r.Queue(postgres.DeliveryQueue, workers)
 	Handle(r, deliveryTimeout, func(ctx context.Context, job postgres.DeliveryJob) error {
 		return publisher.Deliver(ctx, job.DeliveryID)
 	})
-	Handle(r, pruneInboxTimeout, func(ctx context.Context, _ postgres.PruneInboxJob) error { return publisher.Prune(ctx) })
+}
+
+// PruneTables runs every pruning four times a day, also when another fails.
+func PruneTables(r *Runner, prunings ...func(context.Context) error) {
+	Handle(r, pruneInboxTimeout, func(ctx context.Context, _ postgres.PruneInboxJob) (err error) {
+		for _, prune := range prunings {
+			err = errors.Join(err, prune(ctx))
+		}
+		return err
+	})
 	r.Schedule(river.PeriodicInterval(pruneInboxEvery), postgres.PruneInboxJob{})
 }
 

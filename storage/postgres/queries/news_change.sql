@@ -22,6 +22,12 @@ update bff.auto_announce
 set open_writers = w.still_open, scan_table = case when w.still_open = '{}' then @scan_table::text end, scan_from = @scan_from
 from writers w where open_writers is distinct from '{}';
 
+-- name: WaitingChanges :one
+-- Each minimum comes from the index, also when the plan was made for an empty table.
+select array(select t.name from unnest(@source_tables::text[]) t (name)
+             where (select min(c.dated_at) from bff.news_change c where c.source_table = t.name) is not null)::text[] as tables,
+       exists (select from bff.auto_announce where scan_table is not null) as is_scanning;
+
 -- name: ScanPosition :one
 select scan_table::text, scan_from from bff.auto_announce where scan_table is not null;
 

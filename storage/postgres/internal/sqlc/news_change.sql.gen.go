@@ -210,3 +210,22 @@ func (q *Queries) TurnOffAutoAnnounce(ctx context.Context, unseenSeconds float64
 	_, err := q.db.Exec(ctx, turnOffAutoAnnounce, unseenSeconds)
 	return err
 }
+
+const waitingChanges = `-- name: WaitingChanges :one
+select array(select t.name from unnest($1::text[]) t (name)
+             where (select min(c.dated_at) from bff.news_change c where c.source_table = t.name) is not null)::text[] as tables,
+       exists (select from bff.auto_announce where scan_table is not null) as is_scanning
+`
+
+type WaitingChangesRow struct {
+	Tables     []string
+	IsScanning bool
+}
+
+// Each minimum comes from the index, also when the plan was made for an empty table.
+func (q *Queries) WaitingChanges(ctx context.Context, sourceTables []string) (WaitingChangesRow, error) {
+	row := q.db.QueryRow(ctx, waitingChanges, sourceTables)
+	var i WaitingChangesRow
+	err := row.Scan(&i.Tables, &i.IsScanning)
+	return i, err
+}

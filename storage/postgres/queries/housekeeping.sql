@@ -1,0 +1,18 @@
+-- name: PruneRankingItems :exec
+delete from bff.news_item i
+where i.type = 'CREATOR_RANKING' and i.visible_from < @before and not exists (select from bff.delivery d where d.item_id = i.id);
+
+-- name: PruneIdempotencyKeys :exec
+delete from bff.idempotency_key where created_at < now() - make_interval(secs => @age_seconds::float8);
+
+-- name: PruneCalendarRevocations :execrows
+-- A revocation is needed only while it is its member's latest, and they have a secret from before it.
+delete from bff.calendar_revocation
+where (member_id, issue_no) in (
+    select r.member_id, r.issue_no from bff.calendar_revocation r
+    where not exists (select from bff.calendar c where c.member_id = r.member_id and c.issue_no < r.issue_no)
+       or exists (select from bff.calendar_revocation later where later.member_id = r.member_id and later.issue_no > r.issue_no)
+    limit @size::integer);
+
+-- name: ChangeLogPruningAge :one
+select extract(epoch from now() - advanced_at)::float8 from bff.change_horizon;
