@@ -110,7 +110,7 @@ func (h *harness) installPeer(ctx context.Context) error {
 	return nil
 }
 
-var tuningVariable = regexp.MustCompile(`(?m)^(HOMEFEED_\w+|GOGC|GOMEMLIMIT|GOMAXPROCS|GODEBUG|NODE_OPTIONS)\b`)
+var tuningVariable = regexp.MustCompile(`(?m)^(HOMEFEED_\w+|OTEL_\w+|GOGC|GOMEMLIMIT|GOMAXPROCS|GODEBUG|NODE_OPTIONS)\b`)
 
 func (h *harness) conditions(ctx context.Context) conditions {
 	commit, _ := output(exec.CommandContext(ctx, "git", "describe", "--always", "--dirty")) // a source archive has none

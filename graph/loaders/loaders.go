@@ -29,6 +29,7 @@ type Services struct {
 	Zone       *time.Location
 	Deadline   time.Duration // for reading the member, and again for the sections
 	Observer   SectionObserver
+	Tracer     SectionTracer
 }
 
 // Loaders serves one response to one caller, at one reading of the clock.

@@ -17,6 +17,11 @@ type SectionObserver interface {
 	SectionRead(section *following.Section, took time.Duration, items int, err error)
 }
 
+// SectionTracer gives the reading of a section a span, and returns what ends it.
+type SectionTracer interface {
+	Section(ctx context.Context, section *following.Section) (_ context.Context, end func(error))
+}
+
 // Tab reads the viewer, and returns their tab with no section read yet.
 func (l *Loaders) Tab() (following.Tab, error) { return l.tabWith((*news.Inbox).Recent) }
 
@@ -117,8 +122,10 @@ func loadSection[T any](t *tab, section *following.Section, loader *lazy[[]T], r
 		return []T{}, nil
 	}
 	return loader.load(t.loaders.sectionContext(), func(ctx context.Context) ([]T, error) {
+		ctx, end := t.loaders.services.Tracer.Section(ctx, section)
 		began := time.Now()
 		items, err := read(ctx, section.Limit)
+		end(err)
 		if err != nil {
 			items = nil
 		}

@@ -16,16 +16,18 @@ import (
 	"github.com/homefeed-bff/homefeed/internal/api/httpserver"
 	"github.com/homefeed-bff/homefeed/internal/api/languages"
 	"github.com/homefeed-bff/homefeed/internal/telemetry/metrics"
+	"github.com/homefeed-bff/homefeed/internal/telemetry/tracing"
 	"github.com/homefeed-bff/homefeed/internal/worker/jobs"
 	"github.com/homefeed-bff/homefeed/resolvers"
 	"github.com/homefeed-bff/homefeed/storage/postgres"
 )
 
-// Options is what a server runs on. Every field is required.
+// Options is what a server runs on. Every field but Tracer is required.
 type Options struct {
-	DB    *postgres.DB // migrated
-	Clock core.Clock
-	Log   *slog.Logger
+	DB     *postgres.DB // migrated
+	Clock  core.Clock
+	Log    *slog.Logger
+	Tracer *tracing.Tracer
 }
 
 // App is one instance of the server.
@@ -58,7 +60,7 @@ func New(ctx context.Context, settings Settings, options Options) (*App, error) 
 	}
 	a := &App{
 		Options: options, settings: settings, zone: zone, languages: served, cdn: core.CDN(settings.CDNURL),
-		registry: metrics.NewRegistry(), jobs: jobs.NewRunner(options.DB, options.Log),
+		registry: metrics.NewRegistry(), jobs: jobs.NewRunner(options.DB, options.Log, options.Tracer),
 	}
 	a.background = append(a.background, a.jobs.Run)
 	metrics.NewPool(a.registry, a.DB.Pool(), func() []metrics.ShareUsage {

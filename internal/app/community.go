@@ -35,7 +35,7 @@ func (a *App) openLocations() (community.Locations, error) {
 	if a.settings.Redis.URL == "" {
 		return postgres.NewLocations(a.DB), nil
 	}
-	locations, err := redis.Open(a.settings.Redis)
+	locations, err := redis.Open(a.settings.Redis, a.Tracer.Redis()...)
 	if err != nil {
 		return nil, err
 	}

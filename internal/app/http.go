@@ -21,11 +21,11 @@ func (a *App) addHTTP(ctx context.Context) error {
 	}
 	endpoint := graphqlserver.New(a.settings.GraphQL, graphqlserver.Config{
 		Schema: a.api.Schema(), Scope: a.api.Scope, Verifier: verifier, Limiter: limiter, Languages: a.languages,
-		WorkTimeout: a.settings.HTTP.RequestTimeout, Clock: a.Clock, Observer: metrics.NewGraphQL(a.registry), Log: a.Log,
+		WorkTimeout: a.settings.HTTP.RequestTimeout, Clock: a.Clock, Observer: metrics.NewGraphQL(a.registry), Log: a.Log, Tracer: a.Tracer,
 	})
 	a.routes = append(a.routes, endpoint.Route(), rest.OpenAPIRoute())
 	a.server, err = httpserver.New(a.settings.HTTP, httpserver.Options{
-		Routes: a.routes, Verifier: verifier, Limiter: limiter, Ready: a.DB.Ping, Observer: observer, Logger: a.Log,
+		Routes: a.routes, Verifier: verifier, Limiter: limiter, Ready: a.DB.Ping, Observer: observer, Logger: a.Log, Tracer: a.Tracer,
 	})
 	return err
 }

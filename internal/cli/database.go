@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/homefeed-bff/homefeed/storage/postgres"
 	"github.com/homefeed-bff/homefeed/storage/postgres/embedded"
 )
@@ -17,6 +19,8 @@ import (
 type DatabaseSettings struct {
 	URL     string `name:"database-url" env:"DATABASE_URL" help:"PostgreSQL 15 or later, like postgres://user:password@host:5432/database. Without it an embedded one runs."`
 	DataDir string `name:"data-dir" env:"HOMEFEED_DATA_DIR" type:"path" placeholder:"DIR" help:"Where the embedded database is kept. The default is homefeed in the user's data folder."`
+
+	tracer pgx.QueryTracer // nil but for a server that traces
 }
 
 // database is open and migrated.
@@ -29,13 +33,13 @@ type database struct {
 // openExclusive opens the database for a server, which must be the only one on embedded data.
 func (s DatabaseSettings) openExclusive(ctx context.Context, progress io.Writer) (*database, error) {
 	if s.URL != "" {
-		return connect(ctx, s.URL)
+		return connect(ctx, s.URL, s.tracer)
 	}
 	dir, err := s.dataDir()
 	if err != nil {
 		return nil, err
 	}
-	return startEmbedded(ctx, embedded.Config{Dir: filepath.Join(dir, "postgres"), Progress: progress})
+	return startEmbedded(ctx, embedded.Config{Dir: filepath.Join(dir, "postgres"), Progress: progress}, s.tracer)
 }
 
 // openShared opens the database for a command that may run beside a server, and joins that server's embedded one.
@@ -47,7 +51,7 @@ func (s DatabaseSettings) openShared(ctx context.Context, progress io.Writer) (*
 		case !isInUse || time.Now().After(deadline):
 			return db, err
 		case inUse.URL != "":
-			return connect(ctx, inUse.URL)
+			return connect(ctx, inUse.URL, s.tracer)
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
 		}
@@ -71,12 +75,12 @@ func (s DatabaseSettings) dataDir() (string, error) {
 	return filepath.Join(home, ".local", "share", "homefeed"), nil
 }
 
-func startEmbedded(ctx context.Context, config embedded.Config) (*database, error) {
+func startEmbedded(ctx context.Context, config embedded.Config, tracer pgx.QueryTracer) (*database, error) {
 	server, err := embedded.Start(ctx, config)
 	if err != nil {
 		return nil, err
 	}
-	db, err := connect(ctx, server.URL())
+	db, err := connect(ctx, server.URL(), tracer)
 	if err != nil {
 		server.Stop()
 		return nil, err
@@ -85,8 +89,8 @@ func startEmbedded(ctx context.Context, config embedded.Config) (*database, erro
 	return db, nil
 }
 
-func connect(ctx context.Context, url string) (*database, error) {
-	db, err := postgres.Open(ctx, url, nil)
+func connect(ctx context.Context, url string, tracer pgx.QueryTracer) (*database, error) {
+	db, err := postgres.Open(ctx, url, tracer)
 	if err != nil {
 		return nil, err
 	}

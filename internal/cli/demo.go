@@ -34,7 +34,7 @@ func (c *demoCommand) Run(ctx context.Context, console console) error {
 	return serverRun{
 		settings:     settings,
 		log:          logging.New(logging.Settings{Level: slog.LevelWarn, Format: "text"}, console.Err),
-		open:         func() (*database, error) { return startEmbedded(ctx, embedded.Config{Progress: console.Err}) },
+		open:         func() (*database, error) { return startEmbedded(ctx, embedded.Config{Progress: console.Err}, nil) },
 		printAddress: func(url string, _ *database) error { return welcome(console.Out, url, settings.Auth) },
 	}.run(ctx)
 }

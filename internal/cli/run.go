@@ -12,6 +12,7 @@ import (
 
 	"github.com/homefeed-bff/homefeed/internal/api/httpserver"
 	"github.com/homefeed-bff/homefeed/internal/app"
+	"github.com/homefeed-bff/homefeed/internal/telemetry/tracing"
 )
 
 // closeGrace is how long jobs and connections may take to end, beyond the time that requests get.
@@ -21,6 +22,7 @@ const closeGrace = 5 * time.Second
 type serverRun struct {
 	settings     app.Settings
 	log          *slog.Logger
+	tracer       *tracing.Tracer
 	open         func() (*database, error)
 	printAddress func(url string, db *database) error
 }
@@ -66,7 +68,7 @@ func (r serverRun) serve(ctx context.Context) error {
 	}
 	defer db.Close()
 	defer tuneGC()()
-	server, err := app.New(ctx, r.settings, app.Options{DB: db.DB, Clock: time.Now, Log: r.log})
+	server, err := app.New(ctx, r.settings, app.Options{DB: db.DB, Clock: time.Now, Log: r.log, Tracer: r.tracer})
 	if err != nil {
 		return err
 	}

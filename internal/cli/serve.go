@@ -5,6 +5,7 @@ import (
 
 	"github.com/homefeed-bff/homefeed/internal/app"
 	"github.com/homefeed-bff/homefeed/internal/telemetry/logging"
+	"github.com/homefeed-bff/homefeed/internal/telemetry/tracing"
 )
 
 type serveCommand struct {
@@ -15,9 +16,16 @@ type serveCommand struct {
 
 func (c *serveCommand) Run(ctx context.Context, console console) error {
 	log := logging.New(c.Log, console.Err)
+	tracer, flush, err := tracing.Start(ctx, log)
+	if err != nil {
+		return err
+	}
+	defer flush()
+	c.Database.tracer = tracer.Postgres()
 	return serverRun{
 		settings: c.App,
 		log:      log,
+		tracer:   tracer,
 		open:     func() (*database, error) { return c.Database.openExclusive(ctx, console.Err) },
 		printAddress: func(url string, db *database) error {
 			if db.server != nil {

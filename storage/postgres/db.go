@@ -40,10 +40,10 @@ type DB struct {
 
 	// The statements of a tab. They are written and scanned by hand, because sqlc cannot type an unnest
 	// of several arrays or an array with nulls, and would copy every row on its way to the request that wants it.
-	viewers   *batcher[viewerRequest, viewerResult]
-	chats     *batcher[int64, pgtype.Text]
-	inboxes   *batcher[inboxRequest, []news.Row]
-	purchases *batcher[[]creator.Purchase, []bool]
+	viewers   *sharedQuery[viewerRequest, viewerResult]
+	chats     *sharedQuery[int64, pgtype.Text]
+	inboxes   *sharedQuery[inboxRequest, []news.Row]
+	purchases *sharedQuery[[]creator.Purchase, []bool]
 
 	summaryHits, summaryMisses atomic.Int64
 }
@@ -68,9 +68,10 @@ func Open(ctx context.Context, url string, tracer pgx.QueryTracer) (*DB, error) 
 		return nil, fmt.Errorf("create the connection pool: %w", err)
 	}
 	db := &DB{connections: connections}
-	db.viewers, db.chats = newBatcher(db.readViewers), newBatcher(db.readTabChats)
-	db.inboxes = newBatcher(db.on(inboxReads).readInboxes)
-	db.purchases = newBatcher(db.readPurchases)
+	db.viewers = newSharedQuery("Viewers", tracer, db.readViewers)
+	db.chats = newSharedQuery("Chats", tracer, db.readTabChats)
+	db.inboxes = newSharedQuery("Inboxes", tracer, db.on(inboxReads).readInboxes)
+	db.purchases = newSharedQuery("Purchases", tracer, db.readPurchases)
 	if err = db.checkServer(ctx); err == nil {
 		// The cooldown is also how long River leaves workers untold of further jobs.
 		db.queue, err = river.NewClient(riverpgxv5.New(db.Pool()), &river.Config{Schema: PrivateSchema, FetchCooldown: river.FetchCooldownMin})

@@ -21,7 +21,7 @@ type Settings struct {
 func init() { goredis.SetLogger(driverLog{}) } // the driver has one logger for the whole process
 
 // Open returns the store. It connects on first use, so homefeed starts while Redis is away.
-func Open(settings Settings) (*Locations, error) {
+func Open(settings Settings, hooks ...goredis.Hook) (*Locations, error) {
 	options, err := goredis.ParseURL(settings.URL)
 	if err != nil {
 		// The driver's message can quote the password.
@@ -33,7 +33,11 @@ func Open(settings Settings) (*Locations, error) {
 	options.MaxRetries = 1 // enough to replace a connection that Redis has closed
 	options.DisableIdentity = true
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
-	return &Locations{client: goredis.NewClient(options), timeout: settings.Timeout}, nil
+	client := goredis.NewClient(options)
+	for _, hook := range hooks {
+		client.AddHook(hook)
+	}
+	return &Locations{client: client, timeout: settings.Timeout}, nil
 }
 
 // Close closes the connections.

@@ -26,7 +26,7 @@ func (w *world) countSaves() func() int64 {
 
 // work runs an instance's job queue until the context ends.
 func (w *world) work(ctx context.Context, service *recommendation.Service) (wait func()) {
-	runner := jobs.NewRunner(w.db, slog.New(slog.DiscardHandler))
+	runner := jobs.NewRunner(w.db, slog.New(slog.DiscardHandler), nil)
 	jobs.ScheduleSnapshots(runner, service)
 	var running sync.WaitGroup
 	running.Go(func() {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/internal/telemetry/requestid"
+	"github.com/homefeed-bff/homefeed/internal/telemetry/tracing"
 )
 
 // present turns any error into what a client may see. The cause stays in Err, which is never encoded.
@@ -74,6 +75,7 @@ func (s *Server) report(ctx context.Context, errs gqlerror.List) {
 		}
 		seen[code] = true
 		s.Observer.Failed(code)
+		tracing.Failed(ctx, code)
 		switch {
 		case err.Err == nil:
 		case code == core.Internal:

@@ -10,6 +10,8 @@ import (
 	"github.com/homefeed-bff/homefeed/graph/plain"
 )
 
+const maxNameBytes = 100
+
 // prepared is an operation that has passed every check, with its variables.
 type prepared struct {
 	*operation
@@ -27,6 +29,11 @@ func (p prepared) plan() *plain.Plan {
 		return new(plain.Plan)
 	}
 	return p.document.plan
+}
+
+// name is for logs and traces. A client chooses it, so it is cut short; GraphQL's names are ASCII.
+func (p prepared) name() string {
+	return p.definition.Name[:min(len(p.definition.Name), maxNameBytes)]
 }
 
 // prepare applies everything that can refuse an operation before it runs, on any transport.

@@ -42,9 +42,11 @@ func (s *Server) prepareHTTP(w http.ResponseWriter, r *http.Request, accept acce
 		return prepared{}, refused
 	}
 	op, refused := s.prepare(req)
-	switch {
-	case refused != nil:
+	if refused != nil {
 		return prepared{}, refused
+	}
+	httpserver.NameOperation(r.Context(), op.name())
+	switch {
 	case op.kind() == ast.Mutation && r.Method == http.MethodGet:
 		w.Header().Set("Allow", "POST")
 		return prepared{}, refuse(core.BadUserInput, "send a mutation with POST").withStatus(http.StatusMethodNotAllowed)
@@ -56,6 +58,11 @@ func (s *Server) prepareHTTP(w http.ResponseWriter, r *http.Request, accept acce
 }
 
 func (s *Server) serveAnswer(w http.ResponseWriter, r *http.Request, accept accepted, op prepared) {
+	ctx, span := s.Tracer.Operation(r.Context(), string(op.kind()), op.name())
+	defer span.End(nil) // report gives it the errors
+	if ctx != r.Context() {
+		r = r.WithContext(ctx)
+	}
 	if accept.deferred {
 		if initial := split(&op); initial != nil {
 			s.serveDeferred(w, r, accept, op, initial)

@@ -97,7 +97,9 @@ func (h *httpStream) complete(last *graphql.Response) {
 func (s *Server) serveSubscription(w http.ResponseWriter, r *http.Request, format *streamFormat, op prepared) {
 	ctx, end := context.WithCancelCause(r.Context())
 	defer end(nil)
-	sub, errs := s.subscribe(ctx, op)
+	opening, span := s.Tracer.Operation(ctx, string(op.kind()), op.name())
+	sub, errs := s.subscribe(opening, op)
+	endOpening(opening, span, errs)
 	if sub == nil {
 		s.report(ctx, errs)
 		format.open(w).complete(&graphql.Response{Errors: errs})

@@ -29,6 +29,7 @@ import (
 	"github.com/homefeed-bff/homefeed/internal/api/httpserver"
 	"github.com/homefeed-bff/homefeed/internal/api/languages"
 	"github.com/homefeed-bff/homefeed/internal/telemetry/requestid"
+	"github.com/homefeed-bff/homefeed/internal/telemetry/tracing"
 )
 
 // Settings tunes the endpoint.
@@ -38,7 +39,7 @@ type Settings struct {
 	SocketTimeout time.Duration `name:"socket-timeout" env:"HOMEFEED_SOCKET_TIMEOUT" default:"10s" help:"How long a WebSocket client may take to send connection_init, to send or take one message, or to answer a ping."`
 }
 
-// Config is what the server is built from. Every field is required.
+// Config is what the server is built from. Every field but Tracer is required.
 type Config struct {
 	Schema graphql.ExecutableSchema
 	// Scope prepares the context of one answer: a query's, a mutation's, or one subscription event's.
@@ -53,6 +54,7 @@ type Config struct {
 	Clock       core.Clock
 	Observer    Observer
 	Log         *slog.Logger
+	Tracer      *tracing.Tracer
 }
 
 // Observer learns what the endpoint does.

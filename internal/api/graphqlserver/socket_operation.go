@@ -121,6 +121,8 @@ func (o *socketOperation) answer(ctx context.Context, op prepared, release func(
 		return nil // the socket is closing
 	}
 	defer o.answering.RUnlock()
+	ctx, span := o.server.Tracer.SocketOperation(ctx, string(op.kind()), op.name())
+	defer span.End(nil) // report gives it the errors
 	bounded, cancel := context.WithTimeout(ctx, o.server.WorkTimeout)
 	defer cancel()
 	response := o.server.execute(bounded, op)
@@ -140,7 +142,9 @@ func (o *socketOperation) stream(ctx context.Context, op prepared, release func(
 	opening, cancel := context.WithCancel(ctx)
 	defer cancel()
 	timeout := time.AfterFunc(o.server.WorkTimeout, cancel)
+	opening, span := o.server.Tracer.SocketOperation(opening, string(op.kind()), op.name())
 	sub, errs := o.server.subscribe(opening, op)
+	endOpening(opening, span, errs)
 	timeout.Stop()
 	release()
 	if sub == nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/internal/telemetry/tracing"
 )
 
 // Why the server ends a stream that is in good health.
@@ -55,6 +56,14 @@ func (s *Server) subscribe(ctx context.Context, op prepared) (*subscription, gql
 	default:
 		return nil, failure(ctx, errors.New("the subscription's resolver returned no channel")).Errors
 	}
+}
+
+// endOpening ends a subscription's span, which covers only its opening: the stream may last for days.
+func endOpening(ctx context.Context, span tracing.Span, errs gqlerror.List) {
+	if len(errs) > 0 {
+		tracing.Failed(ctx, codeOf(errs[0]))
+	}
+	span.End(nil)
 }
 
 // each sends every event. It returns nil when the resolver has closed its channel.

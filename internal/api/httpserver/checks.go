@@ -21,6 +21,7 @@ func (s *Server) withChecks(e *endpoint, compress func(http.Handler) http.Handle
 	return func(w http.ResponseWriter, r *http.Request) {
 		state := w.(*requestState) //nolint:forcetypeassert // ServeHTTP passes nothing else
 		state.endpoint = e
+		state.ctx, state.span = s.options.Tracer.Request(state.ctx, r.Method, e.Pattern)
 		if e.Token != IgnoreToken {
 			state.Header()["Cache-Control"] = noStore
 		}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/internal/telemetry/requestid"
+	"github.com/homefeed-bff/homefeed/internal/telemetry/tracing"
 )
 
 // Verifier tells who sent an Authorization header.
@@ -29,7 +30,7 @@ type Limiter interface {
 	Allow(caller core.Caller, addr netip.Addr) error
 }
 
-// Options is what a server is made of. Every field is required.
+// Options is what a server is made of. Every field but Tracer is required.
 type Options struct {
 	Routes   []Route
 	Verifier Verifier
@@ -37,6 +38,7 @@ type Options struct {
 	Ready    func(context.Context) error // whether requests can be served, for /readyz
 	Observer Observer
 	Logger   *slog.Logger
+	Tracer   *tracing.Tracer
 }
 
 // Server serves the routes, /healthz and /readyz.
@@ -122,7 +124,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	start := time.Now()
 	state := &requestState{server: s, endpoint: s.unmatched, raw: w, out: w, host: r.Host}
 	state.client, state.id = s.proxies.identify(r)
-	state.ctx = requestid.With(context.WithValue(r.Context(), stateKey{}, state), state.id)
+	state.ctx = requestid.With(context.WithValue(tracing.Continue(r.Context(), r.Header), stateKey{}, state), state.id)
 	setCommonHeaders(w.Header(), state.id)
 
 	defer func() {
@@ -161,11 +163,12 @@ func (s *Server) recovered(state *requestState, r *http.Request, cause any) bool
 
 // record logs the route's pattern and never the URL, which may hold a secret.
 func (s *Server) record(state *requestState, r *http.Request, took time.Duration) {
+	state.span.Answered(state.status)
 	state.endpoint.observer.Answered(state.status, took, state.stream.Load())
 	if !s.options.Logger.Enabled(state.ctx, state.endpoint.level) {
 		return
 	}
-	attrs := append(make([]slog.Attr, 0, 8),
+	attrs := append(make([]slog.Attr, 0, 9),
 		slog.String("method", r.Method),
 		slog.String("route", state.endpoint.Pattern),
 		slog.Int("status", state.status),
@@ -179,6 +182,9 @@ func (s *Server) record(state *requestState, r *http.Request, took time.Duration
 	case core.Service:
 		attrs = append(attrs, slog.Bool("service", true))
 	case core.Anonymous:
+	}
+	if state.operation != "" {
+		attrs = append(attrs, slog.String("operation", state.operation))
 	}
 	if state.refused != "" {
 		attrs = append(attrs, slog.String("refused", string(state.refused)))

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/internal/telemetry/tracing"
 )
 
 // requestState is what the server tracks of one request. It is also the handler's ResponseWriter.
@@ -24,6 +25,9 @@ type requestState struct {
 	client   netip.Addr
 	caller   core.Caller
 	timeout  *time.Timer
+
+	span      tracing.Span
+	operation string
 
 	raw     http.ResponseWriter // net/http's own
 	out     http.ResponseWriter // raw, or a compressor over it
@@ -60,7 +64,14 @@ func Host(ctx context.Context) string {
 	return ""
 }
 
-// BeginStream declares the request long-lived: it gives up its slot and its time-out.
+// NameOperation adds the name of the request's GraphQL operation to its line in the log.
+func NameOperation(ctx context.Context, name string) {
+	if state := stateFrom(ctx); state != nil {
+		state.operation = name
+	}
+}
+
+// BeginStream declares the request long-lived: it gives up its slot and its time-out, and its span ends.
 // The handler must return soon after the channel closes, which it does when the server shuts down.
 // Outside a Server the channel is nil.
 func BeginStream(ctx context.Context) (closing <-chan struct{}) {
@@ -71,6 +82,7 @@ func BeginStream(ctx context.Context) (closing <-chan struct{}) {
 	if !state.stream.Swap(true) {
 		state.server.streams.Add(1)
 		state.timeout.Stop()
+		state.span.Answered(cmp.Or(state.status, http.StatusOK))
 		state.releaseSlots()
 	}
 	return state.server.closing

@@ -9,6 +9,7 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"github.com/homefeed-bff/homefeed/internal/telemetry/tracing"
 	"github.com/homefeed-bff/homefeed/storage/postgres"
 )
 
@@ -24,22 +25,23 @@ const (
 type Runner struct {
 	db       *postgres.DB
 	log      *slog.Logger
+	tracer   *tracing.Tracer
 	workers  *river.Workers
 	queues   map[string]river.QueueConfig
 	periodic []*river.PeriodicJob
 }
 
-// NewRunner returns a runner with the default queue and no work.
-func NewRunner(db *postgres.DB, log *slog.Logger) *Runner {
+// NewRunner returns a runner with the default queue and no work. The tracer may be nil.
+func NewRunner(db *postgres.DB, log *slog.Logger, tracer *tracing.Tracer) *Runner {
 	return &Runner{
-		db: db, log: log, workers: river.NewWorkers(),
+		db: db, log: log, tracer: tracer, workers: river.NewWorkers(),
 		queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: defaultWorkers}},
 	}
 }
 
 // Handle makes work the handler for jobs with arguments of type A. A job that fails is retried with back-off.
 func Handle[A river.JobArgs](r *Runner, timeout time.Duration, work func(context.Context, A) error) {
-	river.AddWorker(r.workers, &worker[A]{timeout: timeout, work: work})
+	river.AddWorker(r.workers, &worker[A]{timeout: timeout, work: work, tracer: r.tracer})
 }
 
 // Queue adds a queue that this instance works with so many workers.
@@ -84,13 +86,18 @@ func (r *Runner) Run(ctx context.Context) error {
 
 type worker[A river.JobArgs] struct {
 	river.WorkerDefaults[A]
+	tracer  *tracing.Tracer
 	timeout time.Duration
 	work    func(context.Context, A) error
 }
 
 func (w *worker[A]) Timeout(*river.Job[A]) time.Duration { return w.timeout }
 
-func (w *worker[A]) Work(ctx context.Context, job *river.Job[A]) error { return w.work(ctx, job.Args) }
+func (w *worker[A]) Work(ctx context.Context, job *river.Job[A]) (err error) {
+	ctx, span := w.tracer.Job(ctx, job.Kind, job.ID, job.Attempt)
+	defer func() { span.End(err) }()
+	return w.work(ctx, job.Args)
+}
 
 // warningsOnly drops River's routine log lines.
 type warningsOnly struct{ slog.Handler }

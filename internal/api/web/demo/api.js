@@ -10,6 +10,7 @@ export function connect(persona) {
     send("/graphql", {
       method: "POST",
       headers: {
+        "Accept-Language": "ko",
         "Content-Type": "application/json",
         ...(persona.token && { Authorization: `Bearer ${persona.token}` }),
       },

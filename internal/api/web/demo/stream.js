@@ -28,7 +28,7 @@ export function subscribe(persona, query, { onData, onState, signal }) {
   function open() {
     if (signal.aborted) return;
     socket = new WebSocket(`${location.origin.replace("http", "ws")}/graphql`, "graphql-transport-ws");
-    socket.onopen = () => send({ type: "connection_init", payload: { Authorization: `Bearer ${persona.token}` } });
+    socket.onopen = () => send({ type: "connection_init", payload: { "Accept-Language": "ko", Authorization: `Bearer ${persona.token}` } });
     socket.onmessage = ({ data }) => {
       const { type, payload } = JSON.parse(data);
       replies[type]?.(payload);

@@ -1,0 +1,23 @@
+package cli
+
+import (
+	"testing"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+)
+
+func TestTheDemoServesEveryLanguage(t *testing.T) {
+	settings, err := (&demoCommand{Addr: "127.0.0.1:0"}).settings()
+	if err != nil {
+		t.Fatal(err)
+	}
+	served, err := settings.Languages.Load()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, language := range core.Languages {
+		if got := served.Pick(language.String()); got != language {
+			t.Errorf("the demo answers %s in %s", language, got)
+		}
+	}
+}
