@@ -3,7 +3,6 @@ package resolvers
 import (
 	"slices"
 
-	"github.com/homefeed-bff/homefeed/domain/creator"
 	"github.com/homefeed-bff/homefeed/domain/member"
 )
 
@@ -16,13 +15,6 @@ func shownAccount(account *member.Account) *member.Account {
 		account.Gender = oneOf(account.Gender, member.NoGender, member.Male, member.Female)
 	}
 	return account
-}
-
-func shownLive(live *creator.LiveRoom) *creator.LiveRoom {
-	if live != nil {
-		live.GenderRestriction = oneOf(live.GenderRestriction, creator.Everyone, creator.MaleOnly, creator.FemaleOnly)
-	}
-	return live
 }
 
 func oneOf[T ~string](value, byDefault T, others ...T) T {

@@ -2,6 +2,7 @@ package resolvers
 
 import (
 	"context"
+	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 
@@ -40,6 +41,20 @@ func (r subscriptionResolver) FollowingTabChanged(ctx context.Context) (<-chan *
 func (r viewerResolver) Chats(ctx context.Context, viewer *member.Viewer, first int, after *string, only *chat.Type) (*model.ChatRoomConnection, error) {
 	return paged(ctx, r.Resolver, chat.List, first, after, func(ctx context.Context, page core.PageRequest) (*model.ChatRoomConnection, error) {
 		return r.Services.Chats.Page(ctx, viewer.ID, only, page)
+	})
+}
+
+func (r viewerResolver) Schedule(ctx context.Context, viewer *member.Viewer, from, to *time.Time, first int, after *string) (*model.ScheduleConnection, error) {
+	window, err := following.NewWindow(from, to, viewer.Now.Time)
+	if err != nil {
+		return nil, err
+	}
+	return paged(ctx, r.Resolver, following.ScheduleList, first, after, func(ctx context.Context, page core.PageRequest) (*model.ScheduleConnection, error) {
+		visible, err := loaders.From(ctx).VisibleCreators()
+		if err != nil {
+			return nil, err
+		}
+		return following.SchedulePage(ctx, r.Lookup, visible, window, page)
 	})
 }
 

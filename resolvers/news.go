@@ -10,11 +10,16 @@ import (
 	"github.com/homefeed-bff/homefeed/graph/model"
 )
 
-func (r viewerResolver) News(ctx context.Context, _ *member.Viewer, first int, after *string, types []news.Type) (*model.NewsConnection, error) {
+func (r viewerResolver) News(
+	ctx context.Context, _ *member.Viewer, first int, after *string, types []news.Type, creatorID *string,
+) (*model.NewsConnection, error) {
 	return paged(ctx, r.Resolver, news.List, first, after, func(ctx context.Context, page core.PageRequest) (*model.NewsConnection, error) {
 		visible, err := loaders.From(ctx).VisibleCreators()
 		if err != nil {
 			return nil, err
+		}
+		if creatorID != nil {
+			visible = visible.Only(core.ParseID(*creatorID))
 		}
 		return r.Inbox.Page(ctx, visible, types, page)
 	})

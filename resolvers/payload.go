@@ -46,7 +46,7 @@ func creatorAfter(ctx context.Context, id int64, err error) (*member.Creator, er
 	if err != nil {
 		return nil, err
 	}
-	return loaders.From(ctx).Creators([]int64{id}).Load(id)
+	return lookUp(ctx, id, loaders.Lookups.ChangedCreator)
 }
 
 func patch[T any](field graphql.Omittable[*T]) core.Patch[T] {

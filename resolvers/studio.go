@@ -23,11 +23,7 @@ func (r viewerResolver) Audios(ctx context.Context, viewer *member.Viewer, first
 
 func (r viewerResolver) LiveRooms(ctx context.Context, viewer *member.Viewer, first int, after *string) (*model.LiveRoomConnection, error) {
 	return paged(ctx, r.Resolver, creator.LiveList, first, after, func(ctx context.Context, page core.PageRequest) (*model.LiveRoomConnection, error) {
-		lives, err := r.Studio.Lives(ctx, viewer.ID, page)
-		for _, live := range lives.Nodes {
-			shownLive(live)
-		}
-		return lives, err
+		return r.Studio.Lives(ctx, viewer.ID, page)
 	})
 }
 
@@ -71,7 +67,7 @@ func (r mutationResolver) AudioDelete(ctx context.Context, id string) (*model.Au
 
 func (r mutationResolver) LiveSchedule(ctx context.Context, input creator.LiveDraft) (*model.LiveSchedulePayload, error) {
 	live, err := r.Studio.ScheduleLive(ctx, mutationCaller(ctx).ID, input)
-	return &model.LiveSchedulePayload{Live: shownLive(live), UserErrors: userErrors(err)}, topLevel(err)
+	return &model.LiveSchedulePayload{Live: live, UserErrors: userErrors(err)}, topLevel(err)
 }
 
 func (r mutationResolver) LiveUpdate(ctx context.Context, id string, input model.LiveUpdateInput) (*model.LiveUpdatePayload, error) {
@@ -79,15 +75,15 @@ func (r mutationResolver) LiveUpdate(ctx context.Context, id string, input model
 		Title: patch(input.Title), BeginAt: patch(input.BeginAt), IsAdult: patch(input.IsAdult),
 		GenderRestriction: patch(input.GenderRestriction), CreatorsMayJoin: patch(input.CreatorsMayJoin),
 	})
-	return &model.LiveUpdatePayload{Live: shownLive(live), UserErrors: userErrors(err)}, topLevel(err)
+	return &model.LiveUpdatePayload{Live: live, UserErrors: userErrors(err)}, topLevel(err)
 }
 
 func (r mutationResolver) LiveStart(ctx context.Context, id string) (*model.LiveStartPayload, error) {
 	live, err := r.Studio.StartLive(ctx, mutationCaller(ctx).ID, core.ParseID(id))
-	return &model.LiveStartPayload{Live: shownLive(live), UserErrors: userErrors(err)}, topLevel(err)
+	return &model.LiveStartPayload{Live: live, UserErrors: userErrors(err)}, topLevel(err)
 }
 
 func (r mutationResolver) LiveEnd(ctx context.Context, id string) (*model.LiveEndPayload, error) {
 	live, err := takeDown(ctx, id, r.Studio.EndLive, r.Moderator.EndLive)
-	return &model.LiveEndPayload{Live: shownLive(live), UserErrors: userErrors(err)}, topLevel(err)
+	return &model.LiveEndPayload{Live: live, UserErrors: userErrors(err)}, topLevel(err)
 }

@@ -23,14 +23,33 @@ const (
 	AI Type = "AI"
 )
 
+// MessageType tells what a message holds.
+type MessageType string
+
+// The types.
+const (
+	TextMessage  MessageType = "TEXT"
+	ImageMessage MessageType = "IMAGE"
+	VoiceMessage MessageType = "VOICE"
+)
+
+// messageType takes a stored type that it does not know for text.
+func messageType(stored string) MessageType {
+	if known := MessageType(stored); known == ImageMessage || known == VoiceMessage {
+		return known
+	}
+	return TextMessage
+}
+
 // Room is a line in the chat list.
 type Room struct {
-	ID             int64
-	ChatType       Type
-	TargetName     string
-	TargetImageURL string
-	LastMessage    string
-	LastMessageAt  time.Time
+	ID              int64
+	ChatType        Type
+	TargetName      string
+	TargetImageURL  string
+	LastMessage     string
+	LastMessageType MessageType
+	LastMessageAt   time.Time
 }
 
 // Position is the room's place in the list: by last message, then DM before AI, then id.
@@ -84,18 +103,19 @@ func (s *Service) rooms(ctx context.Context, rows []Row) []*Room {
 }
 
 func (s *Service) room(row Row, language core.Language) *Room {
+	kind := messageType(row.MessageType)
 	return &Room{
 		ID: row.RoomID, ChatType: row.Type,
 		TargetName: row.TargetName, TargetImageURL: s.CDN.ProfileURL(row.TargetImage),
-		LastMessage: preview(row.MessageType, row.Message, language), LastMessageAt: row.MessageAt,
+		LastMessage: preview(kind, row.Message, language), LastMessageType: kind, LastMessageAt: row.MessageAt,
 	}
 }
 
-func preview(messageType, text string, language core.Language) string {
-	switch messageType {
-	case "VOICE":
+func preview(kind MessageType, text string, language core.Language) string {
+	switch kind {
+	case VoiceMessage:
 		return language.VoiceMessage()
-	case "IMAGE":
+	case ImageMessage:
 		return language.Image()
 	}
 	if head, cut := core.Cut(text, PreviewLength); cut {

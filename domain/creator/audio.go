@@ -18,6 +18,8 @@ type Audio struct {
 	IsAdult        bool
 	IsActive       bool
 	CreatedAt      time.Time
+
+	DetailOmitted bool // as Post.TextOmitted
 }
 
 // ReleaseTime returns when the audio is or will be out.

@@ -19,6 +19,9 @@ type Release struct {
 	IsAdult   bool
 }
 
+// admits is the rule for who sees a release of a visible creator in their schedule.
+func (r *Release) admits(viewer *member.Viewer) bool { return viewer.PassesAdultRule(r.IsAdult) }
+
 // CatalogStore reads what is the same for all of a creator's followers.
 type CatalogStore interface {
 	// ActiveLives returns the creators' active lives that have a channel or begin from a time on.
@@ -75,23 +78,20 @@ func (c *Catalog) VisibleCreators(ctx context.Context, viewer *member.Viewer) (*
 
 // Lives returns the lives that the viewer may see: all that are on air, and those from today on.
 func (c *Catalog) Lives(ctx context.Context, visible *VisibleCreators) ([]By[LiveRoom], error) {
-	return unmutedItems(ctx, visible, c.lives, c.store.ActiveLives, func(live *LiveRoom) bool { return live.Admits(visible.Viewer) })
+	return unmutedItems(ctx, visible, c.lives, c.store.ActiveLives, (*LiveRoom).Admits)
 }
 
 // Releases returns the releases that the viewer may see, from today on.
 func (c *Catalog) Releases(ctx context.Context, visible *VisibleCreators) ([]By[Release], error) {
-	adult := visible.Viewer.CanViewAdult()
-	return unmutedItems(ctx, visible, c.releases, c.store.Releases, func(release *Release) bool { return adult || !release.IsAdult })
+	return unmutedItems(ctx, visible, c.releases, c.store.Releases, (*Release).admits)
 }
 
 // unmutedItems gathers the allowed items of the visible creators who are not muted.
 func unmutedItems[T any](
 	ctx context.Context, visible *VisibleCreators, cached *cache.Cache[[]T],
-	load func(context.Context, []int64, time.Time) (map[int64][]T, error), allowed func(*T) bool,
+	load func(context.Context, []int64, time.Time) (map[int64][]T, error), admits func(*T, *member.Viewer) bool,
 ) ([]By[T], error) {
-	lists, err := cached.Get(ctx, visible.keys(), func(ctx context.Context, ids []int64) (map[int64][]T, error) {
-		return load(ctx, ids, visible.Viewer.Now.Time.Add(-LookBack))
-	})
+	lists, err := cached.Get(ctx, visible.keys(), fromToday(visible.Viewer, load))
 	if err != nil {
 		return nil, err
 	}
@@ -99,12 +99,21 @@ func unmutedItems[T any](
 	for i, list := range lists {
 		followed := &visible.Creators[i]
 		for j := range list {
-			if followed.showsItems() && allowed(&list[j]) {
+			if followed.showsItems() && admits(&list[j], visible.Viewer) {
 				items = append(items, By[T]{Creator: &followed.Creator, Item: &list[j]})
 			}
 		}
 	}
 	return items, nil
+}
+
+// fromToday makes a store's read the loader of a cache.
+func fromToday[T any](
+	viewer *member.Viewer, load func(context.Context, []int64, time.Time) (map[int64][]T, error),
+) func(context.Context, []int64) (map[int64][]T, error) {
+	return func(ctx context.Context, ids []int64) (map[int64][]T, error) {
+		return load(ctx, ids, viewer.Now.Time.Add(-LookBack))
+	}
 }
 
 // Caches returns each cache's Stats method, by the cache's name.

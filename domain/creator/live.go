@@ -45,12 +45,20 @@ func (l *LiveRoom) IsOnAir() bool {
 // Admits is the one rule for who sees a live of a visible creator.
 func (l *LiveRoom) Admits(viewer *member.Viewer) bool {
 	switch {
-	case l.IsAdult && !viewer.CanViewAdult(),
+	case !viewer.PassesAdultRule(l.IsAdult),
 		!l.GenderRestriction.admits(viewer.Gender),
 		!l.CreatorsMayJoin && viewer.Role == member.RoleCreator:
 		return false
 	}
 	return true
+}
+
+// ShownRestriction returns the gender restriction, or the column's default in place of a value that the API lacks.
+func (l *LiveRoom) ShownRestriction() GenderRestriction {
+	if l.GenderRestriction == MaleOnly || l.GenderRestriction == FemaleOnly {
+		return l.GenderRestriction
+	}
+	return Everyone
 }
 
 // ShownTitle returns the title, or one made from the creator's nickname when it is blank.

@@ -22,6 +22,8 @@ type Post struct {
 	IsAdult   bool
 	IsActive  bool
 	CreatedAt time.Time
+
+	TextOmitted bool // a look-up left Text empty, because it was not wanted or too long
 }
 
 func (p *Post) checkNotEmpty() error {

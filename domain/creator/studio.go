@@ -117,24 +117,17 @@ func (s *Studio) EndLive(ctx context.Context, creatorID, id int64) (*LiveRoom, e
 // Posts pages a creator's own posts, the newest first.
 func (s *Studio) Posts(ctx context.Context, creatorID int64, request core.PageRequest) (*core.Page[*ShownPost], error) {
 	posts, err := s.Store.Posts(ctx, creatorID, request.Start(), request.First+1)
-	return core.NewPage(request, core.Map(posts, (*Post).ForCreator), func(p *ShownPost) core.Position {
-		return core.Position{At: p.CreatedAt, Keys: [3]int64{p.ID}}
-	}), err
+	return core.NewPage(request, core.Map(posts, (*Post).ForCreator), (*ShownPost).position), err
 }
 
 // Audios pages a creator's own audio, released or not, the newest upload first.
 func (s *Studio) Audios(ctx context.Context, creatorID int64, request core.PageRequest) (*core.Page[*Audio], error) {
 	audios, err := s.Store.Audios(ctx, creatorID, request.Start(), request.First+1)
-	return core.NewPage(request, audios, func(a *Audio) core.Position {
-		return core.Position{At: a.CreatedAt, Keys: [3]int64{a.ID}}
-	}), err
+	return core.NewPage(request, audios, (*Audio).position), err
 }
 
 // Lives pages a creator's own lives that have not ended, the highest id first.
-// Their begin time would not do as the order, because starting a live moves it.
 func (s *Studio) Lives(ctx context.Context, creatorID int64, request core.PageRequest) (*core.Page[*LiveRoom], error) {
 	lives, err := s.Store.Lives(ctx, creatorID, request.Start(), request.First+1)
-	return core.NewPage(request, lives, func(l *LiveRoom) core.Position {
-		return core.Position{Keys: [3]int64{l.ID}}
-	}), err
+	return core.NewPage(request, lives, (*LiveRoom).position), err
 }

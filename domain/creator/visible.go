@@ -43,11 +43,19 @@ func (c *VisibleCreators) Unmuted(creatorID int64) *Followed {
 	return nil
 }
 
+// Only returns the same viewer with one of their visible creators, or with none if that one is not visible.
+func (c *VisibleCreators) Only(creatorID int64) *VisibleCreators {
+	only := &VisibleCreators{Viewer: c.Viewer}
+	if followed := c.Find(creatorID); followed != nil {
+		only.Creators = []Followed{*followed}
+	}
+	return only
+}
+
 func (c *VisibleCreators) keys() []cache.Key {
 	keys := make([]cache.Key, len(c.Creators))
 	for i := range c.Creators {
-		id := c.Creators[i].Follow.CreatorID
-		keys[i] = cache.Key{ID: id, CreatorID: id}
+		keys[i] = creatorKey(c.Creators[i].Follow.CreatorID)
 	}
 	return keys
 }

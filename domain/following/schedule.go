@@ -1,7 +1,6 @@
 package following
 
 import (
-	"cmp"
 	"strconv"
 	"time"
 
@@ -19,6 +18,14 @@ const (
 	AudioActivity ActivityType = "AUDIO"
 )
 
+// order puts a live before audio of the same time.
+func (t ActivityType) order() int64 {
+	if t == LiveActivity {
+		return 0
+	}
+	return 1
+}
+
 // Schedule is a live or a release in a member's schedule.
 type Schedule struct {
 	Creator     *member.Creator
@@ -32,6 +39,11 @@ type Schedule struct {
 // ID returns "{TYPE}:{targetId}".
 func (s *Schedule) ID() string {
 	return string(s.Type) + ":" + strconv.FormatInt(s.TargetID, 10)
+}
+
+// position is the item's place in the schedule, which unlike other lists runs from the least up.
+func (s *Schedule) position() core.Position {
+	return core.Position{At: s.ScheduledAt, Keys: [3]int64{s.Type.order(), s.TargetID}}
 }
 
 // Window is a time range that includes its start and not its end.
@@ -53,12 +65,7 @@ func (w Window) contains(t time.Time) bool { return !t.Before(w.From) && t.Befor
 func Schedules(
 	lives []creator.By[creator.LiveRoom], releases []creator.By[creator.Release], window Window, limit int, language core.Language,
 ) []*Schedule {
-	top := core.NewTop(limit, func(a, b Schedule) int {
-		if byTime := a.ScheduledAt.Compare(b.ScheduledAt); byTime != 0 {
-			return byTime
-		}
-		return cmp.Or(cmp.Compare(b.Type, a.Type), cmp.Compare(a.TargetID, b.TargetID)) // "LIVE" > "AUDIO"
-	})
+	top := core.NewTop(limit, func(a, b Schedule) int { return a.position().Compare(b.position()) })
 	for _, live := range lives {
 		if room := live.Item; window.contains(room.BeginAt) || window.StillOnAir && room.IsOnAir() && room.BeginAt.Before(window.From) {
 			top.Offer(Schedule{

@@ -38,6 +38,9 @@ func (v *Viewer) CanViewAdult() bool {
 	return v != nil && v.CanViewAdultContent()
 }
 
+// PassesAdultRule reports whether the adult rule lets the viewer see an item.
+func (v *Viewer) PassesAdultRule(itemIsAdult bool) bool { return !itemIsAdult || v.CanViewAdult() }
+
 // Blocks reports whether there is a block between the viewer and a member, in either direction.
 // An anonymous caller has none.
 func (v *Viewer) Blocks(memberID int64) bool {

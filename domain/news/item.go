@@ -56,6 +56,7 @@ type Item struct {
 	VisibleFrom       time.Time
 	Rank              *int
 	IsLocked          bool
+	IsTruncated       bool // its body is only the start of the text
 
 	body      string     // empty for a ranking: see bodyIn
 	title     *string    // nil: the creator's nickname
@@ -72,9 +73,10 @@ func newItem(source Source, cdn core.CDN) *Item {
 	}
 	switch source.Type {
 	case CommunityPost:
-		item.body = excerpt(source.Text)
+		item.body, item.IsTruncated = excerpt(source.Text)
 	case AudioContent:
-		item.title, item.body = new(source.Title), excerpt(source.Text)
+		item.title = new(source.Title)
+		item.body, item.IsTruncated = excerpt(source.Text)
 	case CreatorRanking:
 		item.expiresAt = new(rankingExpiry(source.VisibleFrom))
 	}
@@ -89,9 +91,9 @@ func (i *Item) bodyIn(language core.Language) string {
 	return i.body
 }
 
-func excerpt(text string) string {
-	head, _ := core.Cut(text, maxBody)
-	return strings.Clone(head) // so that the cache does not hold on to the rest
+func excerpt(text string) (head string, cut bool) {
+	head, cut = core.Cut(text, maxBody)
+	return strings.Clone(head), cut // so that the cache does not hold on to the rest
 }
 
 // verdict is the rule for an item that a visible creator delivered. A nil item's source is gone.
@@ -102,7 +104,7 @@ func (i *Item) verdict(viewer *member.Viewer) Verdict {
 		return SourceInactive
 	case i.expiresAt != nil && viewer.Now.Reached(*i.expiresAt):
 		return Expired
-	case i.isAdult && !viewer.CanViewAdult():
+	case !viewer.PassesAdultRule(i.isAdult):
 		return Adult
 	case !viewer.Now.Reached(i.VisibleFrom):
 		return NotYetVisible

@@ -5,6 +5,7 @@ package loaders
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -22,6 +23,7 @@ type Services struct {
 	Members    *member.Service
 	Catalog    *creator.Catalog
 	Paywall    *creator.Paywall
+	Lookup     *creator.Lookup
 	Chats      *chat.Service
 	Inbox      *news.Inbox
 	Characters *recommendation.Service
@@ -48,6 +50,10 @@ type Loaders struct {
 	visible    lazy[*creator.VisibleCreators]
 	unread     lazy[int]
 	characters lazy[[]*recommendation.Character]
+
+	batchesMu sync.Mutex
+	batches   map[batchKey][]sharedBatch
+	textBytes atomic.Int64 // of the whole texts that look-ups have put in the answer
 
 	paging  *semaphore.Weighted
 	tabOnce sync.Once
@@ -133,25 +139,6 @@ func (l *Loaders) VisibleCreators() (*creator.VisibleCreators, error) {
 // Profiles prepares a batch of members' profiles. One who does not exist is nil.
 func (l *Loaders) Profiles(ids []int64) *Batch[*member.Profile] {
 	return NewBatch(l, ids, l.services.Members.Profiles)
-}
-
-// Creators prepares a batch of creators as the caller, who may be anonymous, sees them.
-// One who is not an active creator, or is blocked either way, is nil.
-func (l *Loaders) Creators(ids []int64) *Batch[*member.Creator] {
-	return NewBatch(l, ids, func(ctx context.Context, ids []int64) (map[int64]*member.Creator, error) {
-		viewer, err := l.Viewer()
-		if err != nil {
-			return nil, err
-		}
-		profiles, err := l.services.Members.CreatorProfiles(ctx, ids)
-		creators := make(map[int64]*member.Creator, len(profiles))
-		for id, profile := range profiles {
-			if !viewer.Blocks(id) {
-				creators[id] = viewer.Creator(profile)
-			}
-		}
-		return creators, err
-	})
 }
 
 // UnreadNewsCount counts the unread news of the caller, who must be a member.

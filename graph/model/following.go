@@ -36,6 +36,9 @@ type (
 	TabSection          = following.SectionName
 	Live                = following.Live
 	Schedule            = following.Schedule
+	ScheduleConnection  = core.Page[*following.Schedule]
+	ScheduleEdge        = core.Edge[*following.Schedule]
+	ChatMessageType     = chat.MessageType
 	CreatorActivityType = following.ActivityType
 	ChatType            = chat.Type
 	ChatRoom            = chat.Room
@@ -53,6 +56,9 @@ type (
 	CreatorRankingInput = news.Ranking
 	CreatorRankInput    = news.RankEntry
 )
+
+// NewsTarget is a *Post, an *Audio or a *Creator. gqlgen needs an interface for a union.
+type NewsTarget any
 
 // The types of studio.graphqls.
 type (

@@ -157,6 +157,14 @@ func (p *Plan) marshalerOf(ctx context.Context, value any) graphql.Marshaler {
 		return one(ctx, p, value, selectSchedule)
 	case []*following.Schedule:
 		return list(ctx, p, value, selectSchedule)
+	case *core.Page[*following.Schedule]:
+		return one(ctx, p, value, selectScheduleConnection)
+	case []*core.Page[*following.Schedule]:
+		return list(ctx, p, value, selectScheduleConnection)
+	case *core.Edge[*following.Schedule]:
+		return one(ctx, p, value, selectScheduleEdge)
+	case []*core.Edge[*following.Schedule]:
+		return list(ctx, p, value, selectScheduleEdge)
 	case *loaders.Server:
 		return one(ctx, p, value, selectServer)
 	case []*loaders.Server:
@@ -278,7 +286,7 @@ func selectAccount(op *graphql.OperationContext, selections ast.SelectionSet) wr
 
 func selectAudio(op *graphql.OperationContext, selections ast.SelectionSet) writer[creator.Audio] {
 	type T = creator.Audio
-	return object(op, selections, []string{"Audio"}, func(field graphql.CollectedField) writer[T] {
+	return object(op, selections, []string{"Audio", "NewsTarget"}, func(field graphql.CollectedField) writer[T] {
 		switch field.Name {
 		case "__typename":
 			return func(out []byte, _ *T) []byte { return append(out, `"Audio"`...) }
@@ -412,6 +420,10 @@ func selectChatRoom(op *graphql.OperationContext, selections ast.SelectionSet) w
 			return func(out []byte, v *T) []byte {
 				return appendString(out, v.LastMessage)
 			}
+		case "lastMessageType":
+			return func(out []byte, v *T) []byte {
+				return appendString(out, string(v.LastMessageType))
+			}
 		case "lastMessageAt":
 			return func(out []byte, v *T) []byte {
 				return appendDateTime(out, v.LastMessageAt)
@@ -465,7 +477,7 @@ func selectChatRoomEdge(op *graphql.OperationContext, selections ast.SelectionSe
 
 func selectCreator(op *graphql.OperationContext, selections ast.SelectionSet) writer[member.Creator] {
 	type T = member.Creator
-	return object(op, selections, []string{"Creator"}, func(field graphql.CollectedField) writer[T] {
+	return object(op, selections, []string{"Creator", "NewsTarget"}, func(field graphql.CollectedField) writer[T] {
 		switch field.Name {
 		case "__typename":
 			return func(out []byte, _ *T) []byte { return append(out, `"Creator"`...) }
@@ -662,7 +674,7 @@ func selectLiveRoom(op *graphql.OperationContext, selections ast.SelectionSet) w
 			}
 		case "genderRestriction":
 			return func(out []byte, v *T) []byte {
-				return appendString(out, string(v.GenderRestriction))
+				return appendString(out, string(v.ShownRestriction()))
 			}
 		case "creatorsMayJoin":
 			return func(out []byte, v *T) []byte {
@@ -924,6 +936,10 @@ func selectNews(op *graphql.OperationContext, selections ast.SelectionSet) write
 			return func(out []byte, v *T) []byte {
 				return appendBoolean(out, v.IsLocked)
 			}
+		case "isTruncated":
+			return func(out []byte, v *T) []byte {
+				return appendBoolean(out, v.IsTruncated)
+			}
 		}
 		return nil
 	})
@@ -1006,7 +1022,7 @@ func selectPageInfo(op *graphql.OperationContext, selections ast.SelectionSet) w
 
 func selectPost(op *graphql.OperationContext, selections ast.SelectionSet) writer[creator.ShownPost] {
 	type T = creator.ShownPost
-	return object(op, selections, []string{"Post"}, func(field graphql.CollectedField) writer[T] {
+	return object(op, selections, []string{"Post", "NewsTarget"}, func(field graphql.CollectedField) writer[T] {
 		switch field.Name {
 		case "__typename":
 			return func(out []byte, _ *T) []byte { return append(out, `"Post"`...) }
@@ -1125,6 +1141,48 @@ func selectSchedule(op *graphql.OperationContext, selections ast.SelectionSet) w
 		case "isOnAir":
 			return func(out []byte, v *T) []byte {
 				return appendBoolean(out, v.IsOnAir)
+			}
+		}
+		return nil
+	})
+}
+
+func selectScheduleConnection(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.Page[*following.Schedule]] {
+	type T = core.Page[*following.Schedule]
+	return object(op, selections, []string{"ScheduleConnection"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"ScheduleConnection"`...) }
+		case "nodes":
+			write := selectSchedule(op, field.Selections)
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return appendList(out, v.Nodes, write)
+			}
+		}
+		return nil
+	})
+}
+
+func selectScheduleEdge(op *graphql.OperationContext, selections ast.SelectionSet) writer[core.Edge[*following.Schedule]] {
+	type T = core.Edge[*following.Schedule]
+	return object(op, selections, []string{"ScheduleEdge"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"ScheduleEdge"`...) }
+		case "node":
+			write := selectSchedule(op, field.Selections)
+			if write == nil {
+				return nil
+			}
+			return func(out []byte, v *T) []byte {
+				return write(out, v.Node)
+			}
+		case "cursor":
+			return func(out []byte, v *T) []byte {
+				return appendString(out, v.Cursor)
 			}
 		}
 		return nil

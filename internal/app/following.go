@@ -29,7 +29,8 @@ func (a *App) addFollowing(context.Context) error {
 	a.api = &resolvers.Resolver{
 		Services: &loaders.Services{
 			Members: members, Catalog: catalog, Paywall: paywall, Inbox: inbox, Chats: &chat.Service{Store: db.Chats(), CDN: a.cdn},
-			Clock: a.Clock, Zone: a.zone, Deadline: s.SectionDeadline, Observer: metrics.NewSections(a.registry), Tracer: a.Tracer,
+			Lookup: &creator.Lookup{Store: db.Lookups(), Catalog: catalog, Paywall: paywall},
+			Clock:  a.Clock, Zone: a.zone, Deadline: s.SectionDeadline, Observer: metrics.NewSections(a.registry), Tracer: a.Tracer,
 		},
 		Studio:    studio,
 		Moderator: &creator.Moderator{Owners: db.Items(), Studio: studio, Log: a.Log},

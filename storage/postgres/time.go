@@ -14,6 +14,16 @@ var (
 	latestTime   = time.Date(9999, 12, 30, 0, 0, 0, 0, time.UTC)
 )
 
+func clampTime(t time.Time) time.Time {
+	switch {
+	case t.After(latestTime):
+		return latestTime
+	case t.Before(earliestTime):
+		return earliestTime
+	}
+	return t.UTC()
+}
+
 // readTimesAsUTC makes every timestamptz scan as a UTC time that clients can parse.
 // Without it, one row that another system dated 'infinity' would fail every tab that reads it.
 func readTimesAsUTC(conn *pgx.Conn) {
@@ -45,12 +55,14 @@ type clampedTime time.Time
 
 func (t *clampedTime) ScanTimestamptz(v pgtype.Timestamptz) error {
 	switch {
-	case v.InfinityModifier == pgtype.Infinity, v.Time.After(latestTime):
+	case v.InfinityModifier == pgtype.Infinity:
 		*t = clampedTime(latestTime)
-	case v.InfinityModifier == pgtype.NegativeInfinity, v.Valid && v.Time.Before(earliestTime):
+	case v.InfinityModifier == pgtype.NegativeInfinity:
 		*t = clampedTime(earliestTime)
+	case v.Valid:
+		*t = clampedTime(clampTime(v.Time))
 	default:
-		*t = clampedTime(v.Time.UTC()) // null gives the zero time
+		*t = clampedTime{} // null gives the zero time
 	}
 	return nil
 }

@@ -35,6 +35,10 @@ var queries = map[string]read{
 	"homeRecommendations": {`{ aiCharacters { id } }`, everybody("")},
 	"account":             {`(id: 5) { nickname }`, forMembers(forbidden).but("deactivated", service)},
 	"newsExplain":         {`(memberId: 1, newsId: "COMMUNITY_POST:1")`, forMembers(forbidden).but("SHOWN", service)},
+	"creator":             {`(id: 3) { id isOnAir posts ` + ids + ` audios ` + ids + ` liveRooms ` + ids + ` }`, forMembers("3 false 2 1 2 1").but("3 false 2 1 2 1 2 1", creator)},
+	"post":                {`(id: 1) { text creator { id } }`, forMembers("post 3")},
+	"audio":               {`(id: 1) { title }`, forMembers("null").but("audio", creator)}, // it is not released
+	"liveRoom":            {`(id: 1) { id }`, forMembers("1")},
 	"server":              {`(id: 1) { name }`, forMembers("null").but("server", member)},
 }
 
@@ -57,6 +61,7 @@ var viewerFields = map[string]read{
 	"blockedMembers":      {ids, forViewers("").but("21", member)},
 	"mutedCreators":       {ids, forViewers("").but("4", member)},
 	"news":                {ids, forViewers("").but("COMMUNITY_POST:1", member)},
+	"schedule":            {ids, forViewers("").but("LIVE:1 LIVE:2", member)},
 	"chats":               {ids, forViewers("").but("1", member)},
 	"servers":             {ids, forViewers("").but("1", member)},
 	"posts":               {ids, forViewers("").but("2 1", creator)},

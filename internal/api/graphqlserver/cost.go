@@ -40,6 +40,18 @@ var reads = map[string]bool{
 	"Viewer.calendarUrl":     true,
 }
 
+// batchedReads holds the fields that read once for all the rows of a list.
+var batchedReads = map[string]bool{
+	"News.target":       true,
+	"Creator.isOnAir":   true,
+	"Creator.posts":     true,
+	"Creator.audios":    true,
+	"Creator.liveRooms": true,
+	"Post.creator":      true,
+	"Audio.creator":     true,
+	"LiveRoom.creator":  true,
+}
+
 func init() {
 	for _, section := range following.Sections {
 		coordinate := "FollowingTab." + section.Field
@@ -51,52 +63,74 @@ func init() {
 func costOf(root *fieldTree, variables map[string]any) float64 {
 	total := 0.0 // a float, because 100 to the power of the depth limit overflows an integer
 	for _, child := range root.children {
-		total += fieldCost(child, variables, true, defaultListSize)
+		each, once := fieldCost(child, variables, true, defaultListSize)
+		total += each + once
 	}
 	return total
 }
 
-// fieldCost weighs a field and all below it. pageSize is the length of a connection's lists.
-func fieldCost(s *fieldTree, variables map[string]any, atRoot bool, pageSize int) float64 {
-	field := s.field
+// fieldCost weighs a field and all below it: what each row of a list above it costs, and what they
+// cost once, together. pageSize is the length of a connection's lists.
+func fieldCost(s *fieldTree, variables map[string]any, atRoot bool, pageSize int) (each, once float64) {
+	if isIntrospection(s.field) && s.field.Name != "__typename" {
+		return float64(s.size() * introspectionCost), 0 // its answer is also counted exactly, as it is made
+	}
+	var heaviest weight
+	for _, field := range s.repeats {
+		w := weigh(field, variables, atRoot, pageSize)
+		heaviest = weight{max(heaviest.each, w.each), max(heaviest.once, w.once), max(heaviest.size, w.size), max(heaviest.pageSize, w.pageSize)}
+	}
+	below, once := 0.0, heaviest.once
+	for _, child := range s.children {
+		childEach, childOnce := fieldCost(child, variables, false, heaviest.pageSize)
+		below, once = below+childEach, once+childOnce
+	}
+	if s.field.Definition.Type.Elem == nil {
+		return heaviest.each + below, once
+	}
+	return heaviest.each + float64(heaviest.size)*(1+below), once
+}
+
+// weight is what one field costs, without those below it.
+type weight struct {
+	each, once     float64
+	size, pageSize int // the length of its own list, and of the lists in its connection
+}
+
+func weigh(field *ast.Field, variables map[string]any, atRoot bool, pageSize int) weight {
 	switch {
 	case field.Name == "__typename" && field.Alias == field.Name:
-		return 0 // clients add it to every object unasked
+		return weight{} // clients add it to every object unasked
 	case field.Name == "__typename":
-		return float64(aliasSize(field.Alias))
-	case isIntrospection(field):
-		return float64(s.size() * introspectionCost) // its answer is also counted exactly, as it is made
+		return weight{each: float64(aliasSize(field.Alias))}
 	}
 
 	coordinate := field.ObjectDefinition.Name + "." + field.Name
-	cost := max(float64(aliasSize(field.Alias)), longTexts[coordinate])
-	if atRoot || reads[coordinate] || len(field.Definition.Arguments) > 0 {
-		cost = readCost
+	w := weight{each: max(float64(aliasSize(field.Alias)), longTexts[coordinate]), size: pageSize, pageSize: defaultListSize}
+	switch {
+	case batchedReads[coordinate]:
+		w.once = readCost
+	case atRoot || reads[coordinate] || len(field.Definition.Arguments) > 0:
+		w.each = readCost
 	}
-	size, listed := listSizes[coordinate]
-	if !listed {
-		size = pageSize
+	if size, listed := listSizes[coordinate]; listed {
+		w.size = size
 	}
-	pageSize = defaultListSize
-	if len(field.Definition.Arguments) > 0 {
-		arguments := field.ArgumentMap(variables)
-		cost += float64(valueSize(arguments) - 1)
-		if field.Definition.Arguments.ForName("first") != nil {
-			size = requestedSize(arguments["first"])
-			if field.Definition.Type.Elem == nil {
-				pageSize = size
-			}
+	if len(field.Definition.Arguments) == 0 {
+		return w
+	}
+	arguments := field.ArgumentMap(variables)
+	w.each += float64(valueSize(arguments) - 1)
+	if field.Definition.Arguments.ForName("first") != nil {
+		w.size = requestedSize(arguments["first"])
+		if field.Definition.Type.Elem == nil {
+			w.pageSize = w.size
+		}
+		if batchedReads[coordinate] {
+			w.each += float64(w.size) // the rows are read even if only pageInfo is selected
 		}
 	}
-
-	below := 0.0
-	for _, child := range s.children {
-		below += fieldCost(child, variables, false, pageSize)
-	}
-	if field.Definition.Type.Elem == nil {
-		return cost + below
-	}
-	return cost + float64(size)*(1+below)
+	return w
 }
 
 // requestedSize reads a `first` argument. The resolver refuses one out of range, with its own message.

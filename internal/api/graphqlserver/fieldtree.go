@@ -6,10 +6,11 @@ import (
 
 // fieldTree is one key of the answer and the keys below it, with fragments expanded and repeats merged.
 type fieldTree struct {
-	field    *ast.Field // the first to ask for this key; nil at the root
+	field    *ast.Field   // the first to ask for this key; nil at the root
+	repeats  []*ast.Field // all that ask for it; on the types of a union, they may be different fields
 	children map[string]*fieldTree
 
-	repeats, spreads int
+	spreads int
 }
 
 // expander expands a document before it is validated. The validator walks a fragment again from every
@@ -87,8 +88,8 @@ func (s *expander) expandField(into *fieldTree, field *ast.Field, depth, passes 
 		child = &fieldTree{field: field}
 		into.children[field.Alias] = child
 	}
-	child.repeats++
-	s.steps += child.repeats*passes*(1+argumentsSize(field.Arguments)) + directivesSize(field.Directives)
+	child.repeats = append(child.repeats, field)
+	s.steps += len(child.repeats)*passes*(1+argumentsSize(field.Arguments)) + directivesSize(field.Directives)
 	return s.expand(child, field.SelectionSet, depth+1, passes)
 }
 

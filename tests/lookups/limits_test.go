@@ -1,0 +1,69 @@
+package lookups_test
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/internal/app"
+	"github.com/homefeed-bff/homefeed/internal/testkit/apptest"
+)
+
+func TestTheCostCountsWholeTextsCyclesAndEveryTypeOfAUnion(t *testing.T) {
+	w := start(t)
+	const news = `{ viewer { news(first: 100) { nodes { target { `
+	for _, query := range []string{
+		`{ followingTab { followingCreators { posts(first: 100) { nodes { text } } } } }`,
+		`{ followingTab { followingCreators { audios { edges { node { detail } } } } } }`,
+		`{ creator(id: 1) { posts { nodes { creator { posts { nodes { creator { posts { nodes { id } } } } } } } } } }`,
+		`{ viewer { following(first: 100) { nodes { a: posts(first: 100) { pageInfo { hasNextPage } } b: audios(first: 100) { pageInfo { hasNextPage } } } } } }`,
+		// A light field on one type of the union must not hide a heavy one under the same key.
+		news + `... on Audio { a: title b: title } ... on Post { a: text b: text } } } } } }`,
+		news + `... on Post { creator { posts(first: 0) { nodes { id } } } } ... on Audio { creator { posts(first: 100) { nodes { id } } } } } } } } }`,
+	} {
+		w.ask(fan, query).WantError("LIMIT_EXCEEDED", "cost")
+	}
+	for _, query := range []string{
+		`{ followingTab { followingCreators { isOnAir posts(first: 3) { nodes { id text } } audios(first: 3) { nodes { id detail } } liveRooms { nodes { id } } } } }`,
+		`{ followingTab { followingCreators { posts(first: 100) { nodes { id } } } } }`,
+		news + `... on Post { id text creator { nickname isOnAir } } } } } } }`,
+	} {
+		apptest.Data[any](w.ask(fan, query))
+	}
+}
+
+func TestAnAnswerHoldsAtMost16MiBOfWholeTexts(t *testing.T) {
+	w := start(t)
+	w.Exec(`insert into creator_community (id, member_id, content, created_at) values
+		(1, 1, 'short', '2026-06-10Z'), (2, 1, repeat('x', 17 << 20), '2026-06-09Z'), (3, 2, repeat('x', 9 << 20), '2026-06-09Z')`)
+	w.service(`postAnnounce(id: 1)`, `postAnnounce(id: 2)`)
+
+	targets := w.ask(fan, `{ followingTab { recentNews { target { ... on Post { text } } } } }`)
+	targets.WantError("LIMIT_EXCEEDED", "16 MiB")
+	if !strings.Contains(targets.Body, `"recentNews":[{"target":{"text":"short"}},{"target":null}]`) {
+		t.Errorf("want only the long post's target null, got %.600s", targets.Body)
+	}
+	w.ask(fan, `{ creator(id: 1) { posts { nodes { text } } } }`).WantError("LIMIT_EXCEEDED", "16 MiB")
+	w.ask(fan, `{ creator(id: 1) { posts { nodes { id } } } }`).WantData(`{"creator": {"posts": {"nodes": [{"id": "1"}, {"id": "2"}]}}}`)
+	w.ask(fan, `{ post(id: 3) { a: text b: text } }`).WantError("LIMIT_EXCEEDED", "16 MiB")
+	equal(t, "a long text's size", 9<<20, len(apptest.Data[struct{ Post struct{ Text string } }](w.ask(fan, `{ post(id: 3) { text } }`)).Post.Text))
+	w.Exec(`update creator_community set is_adult = true where id = 2`)
+	w.ask(fan, `{ post(id: 2) { text } }`).WantData(`{"post": null}`)
+}
+
+func TestALookUpThatStallsEndsAtTheDeadlineAndNullsOnlyItself(t *testing.T) {
+	w := start(t, func(s *app.Settings) { s.SectionDeadline = 3 * time.Second })
+	w.Exec(oneOfEach)
+	w.service(`postAnnounce(id: 1)`, `audioAnnounce(id: 1)`)
+	w.Statements.Before(func(ctx context.Context, sql string) {
+		if strings.Contains(sql, "name: PostsByID") {
+			<-ctx.Done()
+		}
+	})
+	answer := w.ask(fan, `{ followingTab { recentNews { body target { __typename } } } }`)
+	answer.WantError("UNAVAILABLE", "")
+	if !strings.Contains(answer.Body, `[{"body":"La","target":{"__typename":"Audio"}},{"body":"Hello","target":null}]`) {
+		t.Errorf("want only the post's target null, got %s", answer.Body)
+	}
+}

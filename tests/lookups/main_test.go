@@ -1,0 +1,88 @@
+// Package lookups_test tests what a tap opens, over HTTP: look-ups, creators' lists, news targets and the whole schedule.
+package lookups_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/homefeed-bff/homefeed/internal/app"
+	"github.com/homefeed-bff/homefeed/internal/testkit/apptest"
+	"github.com/homefeed-bff/homefeed/internal/testkit/pgtest"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+const (
+	host, rival   = 1, 2   // creators
+	fan, stranger = 10, 11 // only the fan follows the host
+)
+
+type world struct {
+	*apptest.Server
+	t *testing.T
+}
+
+// start runs the test in parallel, at noon on 2026-06-15 in Seoul.
+func start(t *testing.T, options ...apptest.Option) world {
+	t.Helper()
+	t.Parallel()
+	base := func(s *app.Settings) { s.CDNURL, s.SectionDeadline = "https://cdn.example", time.Minute }
+	s := apptest.Start(t, append([]apptest.Option{base}, options...)...)
+	s.Exec(`
+		insert into member (id, nickname, role, gender) values
+		    (1, 'host', 'CREATOR', 'MALE'), (2, 'rival', 'CREATOR', 'NONE'), (10, 'fan', 'USER', 'FEMALE'), (11, 'stranger', 'USER', 'FEMALE');
+		insert into creator_following (member_id, creator_id, created_at) values (10, 1, '2026-01-01Z')`)
+	return world{s, t}
+}
+
+func (w world) ask(member int64, query string) apptest.Answer {
+	w.t.Helper()
+	return w.GraphQL(w.Token(member), query, nil)
+}
+
+// service runs mutation fields that must succeed.
+func (w world) service(fields ...string) {
+	w.t.Helper()
+	for _, field := range fields {
+		w.GraphQL(w.ServiceToken(), `mutation { m: `+field+` { userErrors { message } } }`, nil).WantData(`{"m": {"userErrors": []}}`)
+	}
+}
+
+type page struct {
+	Nodes    []struct{ ID string }
+	PageInfo struct {
+		HasNextPage bool
+		EndCursor   *string
+	}
+}
+
+const pageFields = `{ nodes { id } pageInfo { hasNextPage endCursor } }`
+
+// walk follows a query's cursors to the end, and returns each page's ids. The query calls the list `list`, and its owner `of`.
+func (w world) walk(member int64, query string) (pages [][]string) {
+	w.t.Helper()
+	var after *string
+	for range 200 {
+		answer := w.GraphQL(w.Token(member), `query ($after: String) `+query, apptest.Vars{"after": after})
+		list := apptest.Data[struct{ Of struct{ List page } }](answer).Of.List
+		var ids []string
+		for _, node := range list.Nodes {
+			ids = append(ids, node.ID)
+		}
+		if pages, after = append(pages, ids), list.PageInfo.EndCursor; !list.PageInfo.HasNextPage {
+			return pages
+		}
+	}
+	w.t.Fatalf("the list does not end: %s", query)
+	return nil
+}
+
+func equal[T any](t *testing.T, what string, want, got T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
