@@ -82,7 +82,7 @@ func (l *listeners) listen(conn *websocket.Conn, event *bytes.Buffer) error {
 	}
 }
 
-// nextTab speaks the protocol until a tab has been read into event. Like checkTab, it searches instead of parsing.
+// nextTab speaks the protocol until a tab has been read into event. Like checkBody, it searches instead of parsing.
 func nextTab(ctx context.Context, conn *websocket.Conn, event *bytes.Buffer) error {
 	holds := func(text string) bool { return bytes.Contains(event.Bytes(), []byte(text)) }
 	for {

@@ -6,6 +6,7 @@ import (
 	"hash/maphash"
 
 	"github.com/homefeed-bff/homefeed/domain/chat"
+	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/member"
 	"github.com/homefeed-bff/homefeed/domain/news"
 )
@@ -56,6 +57,10 @@ func itemsOf[T any](t *eventTab, section *Section) ([]T, error) {
 func (t *eventTab) Viewer() *member.Viewer { return t.viewer }
 
 func (*eventTab) IsLoginRequired() bool { return false }
+
+func (t *eventTab) Read(sections []*Section) []SectionResult {
+	return core.Map(sections, func(section *Section) SectionResult { return t.sections[section] })
+}
 
 func (t *eventTab) FollowingCreators(context.Context) ([]*member.Creator, error) {
 	return itemsOf[*member.Creator](t, SectionCreators)

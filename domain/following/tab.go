@@ -15,6 +15,8 @@ import (
 type Tab interface {
 	Viewer() *member.Viewer
 	IsLoginRequired() bool
+	// Read reads some of Sections, given in that order, in parallel. Their methods then answer from memory.
+	Read(sections []*Section) []SectionResult
 	FollowingCreators(ctx context.Context) ([]*member.Creator, error)
 	OnAirLives(ctx context.Context) ([]*Live, error)
 	RecentChats(ctx context.Context) ([]*chat.Room, error)
@@ -62,14 +64,24 @@ type SectionResult struct {
 	items any // a list of the section's own type
 }
 
-// ReadAll reads every section in parallel. Afterwards the tab's methods answer from memory.
-func ReadAll(ctx context.Context, tab Tab) []SectionResult {
-	results := make([]SectionResult, len(Sections))
+// ReadInParallel is Tab.Read for a tab whose sections may wait for the database.
+//
+// Chats and news each have a statement and a goroutine of their own. The other sections come from the cache, and each needs
+// all that the one before it needs, so reading them in turn makes none wait for a table that it does not show.
+func ReadInParallel(ctx context.Context, tab Tab, sections []*Section) []SectionResult {
+	hasStatement := func(s *Section) bool { return s == SectionChats || s == SectionNews }
+	results := make([]SectionResult, len(sections))
 	var reads sync.WaitGroup
-	for i := 1; i < len(Sections); i++ {
-		reads.Go(func() { results[i] = Sections[i].read(ctx, tab) })
+	for i, section := range sections {
+		if hasStatement(section) {
+			reads.Go(func() { results[i] = section.read(ctx, tab) })
+		}
 	}
-	results[0] = Sections[0].read(ctx, tab) // this goroutine would only wait
+	for i, section := range sections {
+		if !hasStatement(section) {
+			results[i] = section.read(ctx, tab)
+		}
+	}
 	reads.Wait()
 	return results
 }

@@ -57,6 +57,10 @@ func (t *tab) Viewer() *member.Viewer { return t.viewer }
 
 func (t *tab) IsLoginRequired() bool { return t.viewer == nil }
 
+func (t *tab) Read(sections []*following.Section) []following.SectionResult {
+	return following.ReadInParallel(t.loaders.ctx, t, sections)
+}
+
 func (t *tab) FollowingCreators(context.Context) ([]*member.Creator, error) {
 	return loadSection(t, following.SectionCreators, &t.creators, func(_ context.Context, limit int) ([]*member.Creator, error) {
 		visible, err := t.loaders.VisibleCreators()

@@ -21,6 +21,8 @@ import (
 
 func (p *Plan) marshalerOf(ctx context.Context, value any) graphql.Marshaler {
 	switch value := value.(type) {
+	case following.Tab:
+		return tab(ctx, p, value)
 	case *recommendation.Character:
 		return one(ctx, p, value, selectAICharacter)
 	case []*recommendation.Character:

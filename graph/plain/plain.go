@@ -21,10 +21,10 @@ import (
 // one if they share the parsed operation, and its @skip and @include decide the same for them.
 type Plan struct {
 	mu      sync.RWMutex
-	writers map[*ast.Field][]planned // a fragment's field may be merged with different others, so it can have several
+	writers map[*ast.Field][]prepared // a fragment's field may be merged with different others, so it can have several
 }
 
-type planned struct {
+type prepared struct {
 	selections ast.SelectionSet
 	writer     any // a writer of the field's type, which is nil unless the selections are plain
 }
@@ -41,14 +41,14 @@ func (p *Plan) Middleware(ctx context.Context, next graphql.Resolver) (any, erro
 	return value, err
 }
 
-// writerFor returns the writer of what the context's field selects, and prepares it the first time.
-func writerFor[T any](ctx context.Context, p *Plan, prepare selector[T]) writer[T] {
+// planned returns the writer of what the context's field selects, and prepares it the first time.
+func planned[W any](ctx context.Context, p *Plan, prepare func(*graphql.OperationContext, ast.SelectionSet) W) W {
 	field := graphql.GetFieldContext(ctx).Field
 	p.mu.RLock()
 	known := p.writers[field.Field]
 	p.mu.RUnlock()
 	for _, k := range known {
-		if write, ok := k.writer.(writer[T]); ok && slices.Equal(k.selections, field.Selections) {
+		if write, ok := k.writer.(W); ok && slices.Equal(k.selections, field.Selections) {
 			return write
 		}
 	}
@@ -57,10 +57,10 @@ func writerFor[T any](ctx context.Context, p *Plan, prepare selector[T]) writer[
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.writers == nil {
-		p.writers = map[*ast.Field][]planned{}
+		p.writers = map[*ast.Field][]prepared{}
 	}
 	// Adding to the list that was searched keeps one entry, however many requests prepared it at once.
-	p.writers[field.Field] = append(slices.Clip(known), planned{field.Selections, write})
+	p.writers[field.Field] = append(slices.Clip(known), prepared{field.Selections, write})
 	return write
 }
 
@@ -69,7 +69,7 @@ func one[T any](ctx context.Context, p *Plan, item *T, prepare selector[T]) grap
 	if item == nil {
 		return nil
 	}
-	write := writerFor(ctx, p, prepare)
+	write := planned(ctx, p, prepare)
 	if write == nil {
 		return nil
 	}
@@ -80,7 +80,7 @@ func list[T any](ctx context.Context, p *Plan, items []*T, prepare selector[T]) 
 	if items == nil || slices.Contains(items, nil) {
 		return nil
 	}
-	write := writerFor(ctx, p, prepare)
+	write := planned(ctx, p, prepare)
 	if write == nil {
 		return nil
 	}

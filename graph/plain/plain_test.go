@@ -101,17 +101,17 @@ func TestAFragmentThatIsMergedWithDifferentFieldsHasAWriterForEach(t *testing.T)
 	}
 }
 
-func TestGqlgenResolvesNoFieldBelowTheSectionsOfATab(t *testing.T) {
+func TestGqlgenResolvesNoFieldBelowATabThatWasReadWhole(t *testing.T) {
 	const creator = `{ __typename id nickname profileImageUrl isFollowed isMuted mutedUntil }`
 	doc := parse(t, fmt.Sprintf(`{ followingTab {
 		followingCreators %[1]s
 		onAirLives { id creator %[1]s title startedAt }
 		recentChats { id chatType targetName targetImageUrl lastMessage lastMessageAt }
 		monthlySchedules { id creator %[1]s title type targetId scheduledAt isOnAir }
-		recentNews { id type creator %[1]s title body thumbnailImageUrl targetId occurredAt visibleFrom rank isUnread } } }`, creator))
+		recentNews { id type creator %[1]s title body thumbnailImageUrl targetId occurredAt visibleFrom rank isUnread isLocked } } }`, creator))
 	for seed := range uint64(20) {
-		if got := execute(t, doc, seed, new(plain.Plan)); got.fields > 6 {
-			t.Fatalf("gqlgen resolved %d fields; want the tab and its five sections", got.fields)
+		if got := execute(t, doc, seed, new(plain.Plan)); got.fields > 6 || got.errors == "" && got.fields > 1 {
+			t.Fatalf("gqlgen resolved %d fields, with the errors %q; want the tab, and its five sections only if one failed", got.fields, got.errors)
 		}
 	}
 }

@@ -7,40 +7,78 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"github.com/homefeed-bff/homefeed/domain/chat"
 	"github.com/homefeed-bff/homefeed/domain/following"
+	"github.com/homefeed-bff/homefeed/domain/member"
+	"github.com/homefeed-bff/homefeed/domain/news"
 	"github.com/homefeed-bff/homefeed/graph"
 )
 
-// resolveAtRandom stands in for the resolvers and the tab. A field's value or error depends only on the seed and its path.
+// resolveAtRandom stands in for the resolvers. A field's value or error depends only on the seed and its path.
 func resolveAtRandom(ctx context.Context, seed uint64, next graphql.Resolver) (any, error) {
 	field := graphql.GetFieldContext(ctx)
-	var owner reflect.Type
-	switch {
-	case field.IsResolver:
-		owner = resultOf(reflect.TypeFor[graph.ResolverRoot](), field.Object)
-	case field.Object == "FollowingTab":
-		owner = reflect.TypeFor[following.Tab]()
-	default:
+	if !field.IsResolver {
 		return next(ctx)
 	}
 	path := fnv.New64()
 	_, _ = path.Write([]byte(field.Path().String()))
-	random := rand.New(rand.NewPCG(seed, path.Sum64()))
-	value := reflect.New(resultOf(owner, field.Field.Name)).Elem()
+	value := reflect.New(resultOf(resultOf(reflect.TypeFor[graph.ResolverRoot](), field.Object), field.Field.Name)).Elem()
+	err := fillOrFail(rand.New(rand.NewPCG(seed, path.Sum64())), value, field.Field.Definition.Type)
+	return value.Interface(), err
+}
+
+func fillOrFail(random *rand.Rand, value reflect.Value, as *ast.Type) error {
 	switch random.IntN(30) {
 	case 0:
-		return value.Interface(), errors.New("failed")
-	case 1:
-		return value.Interface(), nil // nil, also where the schema forbids it
+		return errors.New("failed")
+	case 1: // nil, also where the schema forbids it
+	default:
+		fill(random, value, as)
 	}
-	fill(random, value, field.Field.Definition.Type)
-	return value.Interface(), nil
+	return nil
+}
+
+// randomTab is a tab whose sections depend only on the seed.
+type randomTab struct{ seed uint64 }
+
+func randomSection[T any](t randomTab, section *following.Section) (items []T, err error) {
+	random := rand.New(rand.NewPCG(t.seed, uint64(slices.Index(following.Sections, section))))
+	err = fillOrFail(random, reflect.ValueOf(&items).Elem(), schema.Types["FollowingTab"].Fields.ForName(section.Field).Type)
+	return items, err
+}
+
+func (randomTab) Viewer() *member.Viewer  { return nil }
+func (t randomTab) IsLoginRequired() bool { return t.seed%2 == 0 }
+
+func (t randomTab) Read(sections []*following.Section) []following.SectionResult {
+	return following.ReadInParallel(context.Background(), t, sections)
+}
+
+func (t randomTab) FollowingCreators(context.Context) ([]*member.Creator, error) {
+	return randomSection[*member.Creator](t, following.SectionCreators)
+}
+
+func (t randomTab) OnAirLives(context.Context) ([]*following.Live, error) {
+	return randomSection[*following.Live](t, following.SectionOnAir)
+}
+
+func (t randomTab) RecentChats(context.Context) ([]*chat.Room, error) {
+	return randomSection[*chat.Room](t, following.SectionChats)
+}
+
+func (t randomTab) MonthlySchedules(context.Context) ([]*following.Schedule, error) {
+	return randomSection[*following.Schedule](t, following.SectionSchedules)
+}
+
+func (t randomTab) RecentNews(context.Context) ([]*news.News, error) {
+	return randomSection[*news.News](t, following.SectionNews)
 }
 
 func resultOf(owner reflect.Type, name string) reflect.Type {
@@ -75,7 +113,7 @@ func fill(random *rand.Rand, value reflect.Value, as *ast.Type) {
 		}
 	case reflect.Interface:
 		if value.Type() == reflect.TypeFor[following.Tab]() {
-			value.Set(reflect.ValueOf(struct{ following.Tab }{}))
+			value.Set(reflect.ValueOf(randomTab{random.Uint64()}))
 		}
 	case reflect.Struct:
 		fillStruct(random, value, schema.Types[as.Name()])

@@ -19,7 +19,7 @@ func (h *Home) following(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	var degraded []string
-	for _, section := range following.ReadAll(r.Context(), tab) {
+	for _, section := range tab.Read(following.Sections) {
 		if section.Err != nil {
 			httpserver.LogFailure(r, h.Log, section.Err)
 			degraded = append(degraded, section.Field)
