@@ -23,8 +23,19 @@ func measureBusy(ctx context.Context, h *harness, res *result) error {
 	return err
 }
 
-// keepWriting rewrites random rows with the values that they have, each in its own transaction. That invalidates
-// caches as a real change would, and leaves the world as it was. Stopping it reports a failure into failed.
+const (
+	sendMessageSQL = `
+		insert into chat_message (chat_room_id, participant_id, message)
+		select chat_room_id, id, 'Sent beside the load' from chat_participant
+		where member_id = $1 and is_active and bff.enum_is(participant_type, 'USER') order by random() limit 1`
+	renameCreatorSQL = `update member set nickname = case when nickname like '%*' then rtrim(nickname, '*') else nickname || '*' end where id = $1`
+	undoWritesSQL    = `
+		delete from chat_message where message = 'Sent beside the load';
+		update member set nickname = rtrim(nickname, '*') where nickname like '%*'`
+)
+
+// keepWriting sends chat messages and renames creators, each in its own transaction.
+// Stopping it puts the world back as it was, and reports a failure into failed.
 func keepWriting(ctx context.Context, w *world, failed *error) (stop func()) {
 	stopping, stopped := make(chan struct{}), make(chan error, 1)
 	go func() {
@@ -34,14 +45,16 @@ func keepWriting(ctx context.Context, w *world, failed *error) (stop func()) {
 		for n := 0; err == nil; n++ {
 			select {
 			case <-stopping:
-				_, err = w.pool.Exec(ctx, `vacuum chat_message, member`)
+				if _, err = w.pool.Exec(ctx, undoWritesSQL); err == nil {
+					_, err = w.pool.Exec(ctx, `vacuum chat_message, member`)
+				}
 				stopped <- err
 				return
 			case <-ticker.C:
 			}
-			_, err = w.pool.Exec(ctx, `update chat_message set message = message where id = $1`, 1+rand.IntN(w.members))
+			_, err = w.pool.Exec(ctx, sendMessageSQL, w.creators+1+rand.IntN(w.members))
 			if err == nil && n%messagesPerChange == 0 {
-				_, err = w.pool.Exec(ctx, `update member set nickname = nickname where id = $1`, 1+rand.IntN(w.creators))
+				_, err = w.pool.Exec(ctx, renameCreatorSQL, 1+rand.IntN(w.creators))
 			}
 		}
 		stopped <- fmt.Errorf("write beside the load: %w", err)
