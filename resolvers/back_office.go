@@ -24,6 +24,11 @@ func (r mutationResolver) PostAccessUpdate(ctx context.Context, postID, memberID
 	return &model.PostAccessUpdatePayload{UserErrors: userErrors(err)}, topLevel(err)
 }
 
+func (r mutationResolver) MemberErase(ctx context.Context, id string) (*model.MemberErasePayload, error) {
+	err := r.Eraser.Erase(ctx, core.ParseID(id))
+	return &model.MemberErasePayload{UserErrors: userErrors(err)}, topLevel(err)
+}
+
 // takeDown removes the calling creator's own item, or anyone's if the caller is a service.
 func takeDown[T any](
 	ctx context.Context, id string,

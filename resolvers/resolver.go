@@ -10,6 +10,7 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/community"
 	"github.com/homefeed-bff/homefeed/domain/creator"
 	"github.com/homefeed-bff/homefeed/domain/following"
+	"github.com/homefeed-bff/homefeed/domain/member"
 	"github.com/homefeed-bff/homefeed/domain/news"
 	"github.com/homefeed-bff/homefeed/graph"
 	"github.com/homefeed-bff/homefeed/graph/loaders"
@@ -20,6 +21,7 @@ type Resolver struct {
 	*loaders.Services
 	Studio    *creator.Studio
 	Moderator *creator.Moderator
+	Eraser    *member.Eraser
 	Publisher *news.Publisher
 	Explainer *news.Explainer
 	Watcher   *following.Watcher

@@ -33,7 +33,7 @@ create type peer.schedule as (
 );
 create type peer.news as (
     id text, type text, creator peer.creator, title text, body text, thumbnail_image_url text,
-    target_id bigint, occurred_at text, visible_from text, rank integer, is_unread boolean
+    target_id bigint, occurred_at text, visible_from text, rank integer, is_unread boolean, is_locked boolean
 );
 
 -- The planner inlines these.
@@ -165,24 +165,29 @@ set enable_sort = off as $$
 begin
     return query
     select n.source_key, n.type, (c.id, c.nickname, peer_rules.profile_url(c.profile_image), true, false, null)::peer.creator,
-           coalesce(s.title, c.nickname), left(s.body, 1000), peer_rules.image_url(s.image),
+           coalesce(s.title, c.nickname), case when s.is_locked then '' else left(s.body, 1000) end,
+           case when not s.is_locked then peer_rules.image_url(s.image) end,
            n.target_id, peer_rules.utc(s.occurred_at), peer_rules.utc(s.visible_from), n.rank,
            coalesce((i.visible_from, i.publication, -coalesce(n.rank, 0), -i.creator_id)
-                    > ((tab.marker).visible_from, (tab.marker).publication, (tab.marker).rank_key, (tab.marker).creator_key), true)
+                    > ((tab.marker).visible_from, (tab.marker).publication, (tab.marker).rank_key, (tab.marker).creator_key), true),
+           s.is_locked
     from bff.inbox i
     join creator_following f on f.member_id = i.member_id and f.creator_id = i.creator_id
                             and f.is_active and f.follow_no = i.follow_no
     join bff.news_item n on n.id = i.item_id
     cross join lateral (
-        select null, content, image_path, created_at, created_at from creator_community
+        select null, content, image_path, created_at, created_at,
+               price > 0 and p.member_id <> tab.member_id and not exists (
+                   select from post_purchase b where b.member_id = tab.member_id and b.post_id = p.id and b.is_active offset 0)
+        from creator_community p
         where n.type = 'COMMUNITY_POST' and id = n.target_id and is_active and (tab.sees_adult or not is_adult)
         union all
-        select title, detail, cover_image, created_at, coalesce(release_date, created_at) from content
+        select title, detail, cover_image, created_at, coalesce(release_date, created_at), false from content
         where n.type = 'AUDIO_CONTENT' and id = n.target_id and is_active and (tab.sees_adult or not is_adult)
         union all
-        select null, n.rank || '위', null, n.published_at, n.visible_from
+        select null, n.rank || '위', null, n.published_at, n.visible_from, false
         where n.rank is not null and n.visible_from > now() - interval '168 hours'
-        limit 1) s (title, body, image, occurred_at, visible_from)
+        limit 1) s (title, body, image, occurred_at, visible_from, is_locked)
     join member c on c.id = i.creator_id and c.is_active and c.role = 'CREATOR'
     where i.member_id = tab.member_id and i.visible_from <= now() and s.visible_from <= now()
       and i.creator_id <> all (tab.blocked_or_muted)

@@ -182,6 +182,12 @@ type MemberBlockPayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+// The result of `memberErase`.
+type MemberErasePayload struct {
+	// What is wrong with the input. Empty on success.
+	UserErrors []*UserError `json:"userErrors"`
+}
+
 // A member's values. An omitted field keeps its value, or takes its default in a new member.
 type MemberInput struct {
 	// The display name, at most 100 characters. A new member needs one.

@@ -23,7 +23,11 @@ func (s Publications) Compare(ctx context.Context, table news.Table, ids []int64
 			_, findings := faultySources(sources, step)
 			return findings, err
 		}
-		rows, err := tx.InboxFaults(ctx, sqlc.InboxFaultsParams{MemberIDs: ids, Since: step.Since, Examples: news.MaxExamples})
+		members, err := tx.WithoutErased(ctx, ids)
+		if err != nil {
+			return nil, err
+		}
+		rows, err := tx.InboxFaults(ctx, sqlc.InboxFaultsParams{MemberIDs: members, Since: step.Since, Examples: news.MaxExamples})
 		findings := news.Findings{}
 		for _, row := range rows {
 			fault := news.Fault(row.Fault)
@@ -56,7 +60,11 @@ func (s Publications) Repair(ctx context.Context, table news.Table, ids []int64,
 	})
 }
 
-func repairInboxes(ctx context.Context, tx transaction, params sqlc.RepairInboxesParams) (news.Findings, error) {
+// repairInboxes leaves out erased members, whose follows stay on a mirror.
+func repairInboxes(ctx context.Context, tx transaction, params sqlc.RepairInboxesParams) (_ news.Findings, err error) {
+	if params.MemberIDs, err = tx.WithoutErased(ctx, params.MemberIDs); err != nil {
+		return nil, err
+	}
 	rows, err := tx.RepairInboxes(ctx, params)
 	findings := news.Findings{}
 	for _, row := range rows {

@@ -45,6 +45,9 @@ func (s Members) Upsert(ctx context.Context, id int64, now time.Time, change fun
 		if err != nil {
 			return nil, err
 		}
+		if row.IsErased {
+			return nil, member.ErrErased
+		}
 		a := toAccount(row)
 		if err := change(a, inserted > 0); err != nil {
 			return nil, err

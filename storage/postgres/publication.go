@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -48,6 +49,9 @@ func (s Publications) Announce(ctx context.Context, kind news.Type, id int64, no
 		item, createdAt, err := lockSource(ctx, tx, kind, id)
 		if err != nil {
 			return news.Delivered{}, err
+		}
+		if isErased, err := tx.IsErased(ctx, item.CreatorID); err != nil || isErased {
+			return news.Delivered{}, cmp.Or(err, error(creator.ErrNoItem))
 		}
 		return s.publish(ctx, tx, item, now, &createdAt)
 	})

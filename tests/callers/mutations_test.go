@@ -53,6 +53,7 @@ var mutations = map[string]struct {
 
 	"memberUpsert":     {`(id: 30, input: {nickname: "new"})`, backOffices, writesSource},
 	"postAccessUpdate": {`(postId: 1, memberId: 2, isGranted: true)`, backOffices, writesSource},
+	"memberErase":      {`(id: 31)`, backOffices, writesOwn},
 	"postAnnounce":     {`(id: 2)`, backOffices, writesOwn},
 	"audioAnnounce":    {`(id: 1)`, backOffices, writesOwn},
 	"creatorRankingPublish": {

@@ -25,7 +25,7 @@ const (
 type item struct {
 	id, creator, target    int64
 	kind, period           string
-	rank                   int
+	rank, price            int
 	publication            int64
 	published, visibleFrom time.Time
 }
@@ -68,6 +68,9 @@ func (w *world) numberNews() {
 		it := &w.items[i]
 		lastTarget[it.kind]++
 		it.id, it.target, it.publication = int64(i+1), lastTarget[it.kind], w.lastEvent+2*int64(i+1)
+		if it.kind == postType {
+			it.price = w.priceOf(it.target)
+		}
 		if it.kind == rankingType {
 			it.target, it.publication = it.creator, w.items[i-int(it.creator-1)].publication
 		}
@@ -88,7 +91,7 @@ func (w *world) writePosts(out *rows) {
 		if it.kind == postType {
 			rng := w.random("post", it.target)
 			out.bigint(it.target).bigint(it.creator).text(rng.paragraph()).optionalText(rng.image("post", it.target, 50)).
-				boolean(rng.percent(adultPercent)).boolean(!rng.percent(deletedPercent)).timestamp(it.published).end()
+				boolean(rng.percent(adultPercent)).boolean(!rng.percent(deletedPercent)).timestamp(it.published).integer(it.price).end()
 		}
 	}
 }

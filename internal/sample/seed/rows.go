@@ -74,6 +74,11 @@ func (r *rows) bigint(n int64) *rows {
 	return r
 }
 
+func (r *rows) integer(n int) *rows {
+	r.row = binary.BigEndian.AppendUint32(r.field(4), uint32(n))
+	return r
+}
+
 func (r *rows) text(s string) *rows {
 	r.row = append(r.field(len(s)), s...)
 	return r
@@ -106,8 +111,7 @@ func (r *rows) optionalInteger(n int) *rows {
 	if n == 0 {
 		return r.null()
 	}
-	r.row = binary.BigEndian.AppendUint32(r.field(4), uint32(n))
-	return r
+	return r.integer(n)
 }
 
 func (r *rows) optionalText(s string) *rows {

@@ -117,6 +117,7 @@ func TestTheWorldHasSomethingForEveryFilter(t *testing.T) {
 		`creator_following where followed_at > created_at`, `block_member where is_active and member_id <= 150`,
 		`block_member where is_active and member_id > 150`, `block_member where not is_active`, `bff.mute`,
 		`live_room where is_adult`, `live_room where gender_restriction <> 'ALL'`, `content where release_date > '2026-06-26'`,
+		`creator_community where price > 0`, `post_purchase where is_active`, `post_purchase where not is_active`,
 		`content where is_adult`, `creator_community where not is_active`, `creator_community where length(content) > 1000`,
 		`bff.inbox i join creator_following f using (member_id, creator_id) where i.follow_no <> f.follow_no`,
 		`chat_room where not is_active`, `chat_message where message_type = 'VOICE'`, `channel where channel_type = 'FORUM'`,

@@ -1,5 +1,5 @@
 -- name: Members :many
-select * from member where id = any (@ids::bigint[]);
+select * from member where id = any (@ids::bigint[]) and not is_erased;
 
 -- name: InsertOrLockMember :execrows
 -- An existing row is locked although the condition leaves it as it is, and does not count as a row written.
@@ -17,10 +17,10 @@ update member set is_adult_content_visible = @visible where id = @id;
 -- name: SampleMembers :many
 with followers as materialized (
     select m.id from member m
-    where m.is_active and m.member_kind <> 'AI_CHARACTER'
+    where m.is_active and not m.is_erased and m.member_kind <> 'AI_CHARACTER'
       and exists (select from creator_following f where f.member_id = m.id and f.is_active)
     order by random() limit (sqlc.arg(size)::bigint + 1) / 2
 )
 select m.id from member m left join followers using (id)
-where m.is_active and m.member_kind <> 'AI_CHARACTER'
+where m.is_active and not m.is_erased and m.member_kind <> 'AI_CHARACTER'
 order by followers.id is null, random() limit sqlc.arg(size)::bigint;

@@ -40,5 +40,5 @@ update block_member set is_active = false where member_id = $1 and blocked_membe
 
 -- name: BlockedMembers :many
 select m.* from member m
-where m.id < @below and m.id in (select b.blocked_member_id from block_member b where b.member_id = $1 and b.is_active)
+where m.id < @below and not m.is_erased and m.id in (select b.blocked_member_id from block_member b where b.member_id = $1 and b.is_active)
 order by m.id desc limit $2;

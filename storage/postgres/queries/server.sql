@@ -1,6 +1,7 @@
 -- name: Server :many
 -- A row for each channel.
-select sqlc.embed(s), exists (select from server_member m where m.server_id = s.id and m.member_id = $2 and not m.is_deleted) as is_member,
+select sqlc.embed(s), exists (select from server_member m where m.server_id = s.id and m.member_id = $2 and not m.is_deleted
+                 and not exists (select from member e where e.id = v.member_id and e.is_erased offset 0)) as is_member,
        c.id as channel_id, c.category_id, coalesce(c.name, '') as name, coalesce(c.channel_type, '') as channel_type
 from server s left join channel c on c.server_id = s.id and not c.is_deleted
 where s.id = $1 and not s.is_deleted order by c.id;
@@ -20,7 +21,7 @@ select c.* from channel c join server s on s.id = c.server_id where c.id = $1 an
 select id, name from category where server_id = $1 order by id;
 
 -- name: ServerMembers :many
-select s.member_id, coalesce((select m.nickname from member m where m.id = s.member_id), '')::text as nickname
+select s.member_id, coalesce((select m.nickname from member m where m.id = s.member_id and not m.is_erased), '')::text as nickname
 from server_member s where s.server_id = $1 and not s.is_deleted order by s.member_id limit $2;
 
 -- name: CheckVisits :many

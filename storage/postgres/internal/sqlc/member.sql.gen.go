@@ -31,7 +31,7 @@ func (q *Queries) InsertOrLockMember(ctx context.Context, arg InsertOrLockMember
 }
 
 const memberRow = `-- name: MemberRow :one
-select id, nickname, profile_image, role, member_kind, gender, country_code, is_auth, is_adult_content_visible, is_active, created_at from member where id = $1
+select id, nickname, profile_image, role, member_kind, gender, country_code, is_auth, is_adult_content_visible, is_active, created_at, is_erased from member where id = $1
 `
 
 func (q *Queries) MemberRow(ctx context.Context, id int64) (Member, error) {
@@ -49,12 +49,13 @@ func (q *Queries) MemberRow(ctx context.Context, id int64) (Member, error) {
 		&i.IsAdultContentVisible,
 		&i.IsActive,
 		&i.CreatedAt,
+		&i.IsErased,
 	)
 	return i, err
 }
 
 const members = `-- name: Members :many
-select id, nickname, profile_image, role, member_kind, gender, country_code, is_auth, is_adult_content_visible, is_active, created_at from member where id = any ($1::bigint[])
+select id, nickname, profile_image, role, member_kind, gender, country_code, is_auth, is_adult_content_visible, is_active, created_at, is_erased from member where id = any ($1::bigint[]) and not is_erased
 `
 
 func (q *Queries) Members(ctx context.Context, ids []int64) ([]Member, error) {
@@ -78,6 +79,7 @@ func (q *Queries) Members(ctx context.Context, ids []int64) ([]Member, error) {
 			&i.IsAdultContentVisible,
 			&i.IsActive,
 			&i.CreatedAt,
+			&i.IsErased,
 		); err != nil {
 			return nil, err
 		}
@@ -92,12 +94,12 @@ func (q *Queries) Members(ctx context.Context, ids []int64) ([]Member, error) {
 const sampleMembers = `-- name: SampleMembers :many
 with followers as materialized (
     select m.id from member m
-    where m.is_active and m.member_kind <> 'AI_CHARACTER'
+    where m.is_active and not m.is_erased and m.member_kind <> 'AI_CHARACTER'
       and exists (select from creator_following f where f.member_id = m.id and f.is_active)
     order by random() limit ($1::bigint + 1) / 2
 )
 select m.id from member m left join followers using (id)
-where m.is_active and m.member_kind <> 'AI_CHARACTER'
+where m.is_active and not m.is_erased and m.member_kind <> 'AI_CHARACTER'
 order by followers.id is null, random() limit $1::bigint
 `
 

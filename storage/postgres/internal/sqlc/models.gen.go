@@ -74,6 +74,7 @@ type Member struct {
 	IsAdultContentVisible bool
 	IsActive              bool
 	CreatedAt             time.Time
+	IsErased              bool
 }
 
 type Server struct {

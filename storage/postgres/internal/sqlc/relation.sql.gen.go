@@ -25,8 +25,8 @@ func (q *Queries) Block(ctx context.Context, arg BlockParams) error {
 }
 
 const blockedMembers = `-- name: BlockedMembers :many
-select m.id, m.nickname, m.profile_image, m.role, m.member_kind, m.gender, m.country_code, m.is_auth, m.is_adult_content_visible, m.is_active, m.created_at from member m
-where m.id < $3 and m.id in (select b.blocked_member_id from block_member b where b.member_id = $1 and b.is_active)
+select m.id, m.nickname, m.profile_image, m.role, m.member_kind, m.gender, m.country_code, m.is_auth, m.is_adult_content_visible, m.is_active, m.created_at, m.is_erased from member m
+where m.id < $3 and not m.is_erased and m.id in (select b.blocked_member_id from block_member b where b.member_id = $1 and b.is_active)
 order by m.id desc limit $2
 `
 
@@ -57,6 +57,7 @@ func (q *Queries) BlockedMembers(ctx context.Context, arg BlockedMembersParams) 
 			&i.IsAdultContentVisible,
 			&i.IsActive,
 			&i.CreatedAt,
+			&i.IsErased,
 		); err != nil {
 			return nil, err
 		}

@@ -98,7 +98,8 @@ func (q *Queries) CheckVisits(ctx context.Context, arg CheckVisitsParams) ([]Che
 }
 
 const server = `-- name: Server :many
-select s.id, s.manager_id, s.name, s.description, s.profile, s.is_open, s.is_deleted, exists (select from server_member m where m.server_id = s.id and m.member_id = $2 and not m.is_deleted) as is_member,
+select s.id, s.manager_id, s.name, s.description, s.profile, s.is_open, s.is_deleted, exists (select from server_member m where m.server_id = s.id and m.member_id = $2 and not m.is_deleted
+                 and not exists (select from member e where e.id = v.member_id and e.is_erased offset 0)) as is_member,
        c.id as channel_id, c.category_id, coalesce(c.name, '') as name, coalesce(c.channel_type, '') as channel_type
 from server s left join channel c on c.server_id = s.id and not c.is_deleted
 where s.id = $1 and not s.is_deleted order by c.id
@@ -153,7 +154,7 @@ func (q *Queries) Server(ctx context.Context, arg ServerParams) ([]ServerRow, er
 }
 
 const serverMembers = `-- name: ServerMembers :many
-select s.member_id, coalesce((select m.nickname from member m where m.id = s.member_id), '')::text as nickname
+select s.member_id, coalesce((select m.nickname from member m where m.id = s.member_id and not m.is_erased), '')::text as nickname
 from server_member s where s.server_id = $1 and not s.is_deleted order by s.member_id limit $2
 `
 

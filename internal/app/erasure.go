@@ -1,0 +1,16 @@
+package app
+
+import (
+	"context"
+
+	"github.com/homefeed-bff/homefeed/domain/member"
+	"github.com/homefeed-bff/homefeed/internal/worker/jobs"
+)
+
+// addErasure wires memberErase. addCommunity gives it Redis, if there is one.
+func (a *App) addErasure(ctx context.Context) error {
+	store := a.DB.Erasures(a.settings.DeliveryChunk)
+	a.api.Eraser = &member.Eraser{Store: store, Mirror: a.settings.Mirror, Log: a.Log}
+	jobs.EraseMembers(a.jobs, a.api.Eraser)
+	return store.Resume(ctx)
+}
