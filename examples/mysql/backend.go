@@ -13,7 +13,7 @@ import (
 // visibleSQL names the creators whom a member sees. Each section's query begins with it.
 const visibleSQL = `
 	with creator as (
-		select c.id, c.nickname, concat('` + cdnURL + `/', coalesce(c.profile_image, 'profile/default-profile.png')) as image,
+		select m.id as viewer_id, c.id, c.nickname, concat('` + cdnURL + `/', coalesce(c.profile_image, 'profile/default-profile.png')) as image,
 		       min(coalesce(f.updated_at, f.created_at)) as followed_at,
 		       m.is_adult_content_visible = 1 and exists(select 1 from auth where member_id = m.id) as shows_adult
 		from member m
@@ -27,7 +27,8 @@ const visibleSQL = `
 		from live_room l join creator c on c.id = l.member_id
 		where l.is_active = 1 and (l.is_adult = 0 or c.shows_adult)
 	), post as (
-		select p.*, c.nickname, c.image, date_format(p.created_at - interval 9 hour, '%Y-%m-%dT%TZ') as created_utc
+		select p.*, c.nickname, c.image, date_format(p.created_at - interval 9 hour, '%Y-%m-%dT%TZ') as created_utc,
+		       p.price = 0 or exists(select 1 from post_order where member_id = c.viewer_id and post_id = p.id and is_refunded = 0) as is_open
 		from community_post p join creator c on c.id = p.writer_id
 		where p.deleted_at is null and p.created_at >= c.followed_at and (p.is_adult = 0 or c.shows_adult)
 	)`
@@ -46,7 +47,7 @@ var sectionSQL = map[string]string{
 		order by begin_date_time, id limit 3`,
 	"recentNews": `
 		select json_object('newsId', concat('COMMUNITY_POST:', id), 'type', 'COMMUNITY_POST', 'creatorNickname', nickname,
-		                   'creatorProfileImageUrl', image, 'title', nickname, 'body', body, 'thumbnailImageUrl', null, 'targetId', id,
+		                   'creatorProfileImageUrl', image, 'title', nickname, 'body', if(is_open, body, ''), 'thumbnailImageUrl', null, 'targetId', id,
 		                   'occurredAtUtc', created_utc, 'visibleFromAtUtc', created_utc, 'rank', null)
 		from post order by created_at desc limit 30`,
 }

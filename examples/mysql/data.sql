@@ -33,3 +33,7 @@ insert into community_post (id, created_at, deleted_at, writer_id, body, is_adul
     (2, @now - interval 3 day, @now - interval 2 day, 1, 'Posted by mistake', 0),
     (3, @now - interval 2 day, null, 1, 'A story for grown-ups', 1),
     (4, @now - interval 1 day, null, 2, '보름달이 떴어요 🌕', 0);
+
+-- The first post costs money. The otter was refunded and bought it again, and to the heron it is locked.
+update community_post set price = 30 where id = 1;
+insert into post_order (member_id, post_id, is_refunded) values (11, 1, 1), (11, 1, 0), (13, 1, 1);

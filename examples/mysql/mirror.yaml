@@ -16,10 +16,18 @@ tables:
   # Another table's name, renamed columns, and a soft delete.
   creator_community:
     select: >
-      select id, writer_id as member_id, body as content, is_adult, created_at, deleted_at is null as is_active
+      select id, writer_id as member_id, body as content, price, is_adult, created_at, deleted_at is null as is_active
       from community_post
     watch:
       community_post: {id: id}
+
+  # Another table's name and duplicate pairs: a purchase holds while any of its orders is not refunded.
+  post_purchase:
+    select: >
+      select member_id, post_id, max(is_refunded = 0) as is_active
+      from post_order group by member_id, post_id
+    watch:
+      post_order: {member_id: member_id, post_id: post_id}
 
   # Duplicate pairs: a block holds while any of its rows does.
   block_member:

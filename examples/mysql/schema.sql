@@ -59,6 +59,17 @@ create table community_post (
     deleted_at datetime(6),
     writer_id  bigint not null,
     body       varchar(1000),
+    price      integer not null default 0,
     is_adult   bit(1) not null,
     foreign key (writer_id) references member (id)
+);
+
+-- A member may buy a post again after a refund.
+create table post_order (
+    id          bigint not null auto_increment primary key,
+    member_id   bigint not null,
+    post_id     bigint not null,
+    is_refunded bit(1) not null,
+    foreign key (member_id) references member (id),
+    foreign key (post_id) references community_post (id)
 );

@@ -34,7 +34,7 @@ func onEachWayIn(t *testing.T, schema, rows, mapping string, check func(w *world
 		check(w, mirror.Stderr.String())
 		w.kill(mirror)
 		check(w, w.once(0))
-		w.rows(`truncate member, content, chat_room, server_message, creator_following`)
+		w.rows(`truncate member, creator_community, post_purchase, content, chat_room, server_message, creator_following`)
 		check(w, w.once(0))
 	})
 }

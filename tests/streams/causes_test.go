@@ -70,11 +70,17 @@ func TestMutationsOnAnyInstanceReachOpenStreams(t *testing.T) {
 				by(host, `postCreate(input: {text: "new"})`, news),
 				byService(`postAnnounce(id: 1)`, news),
 				by(host, `postUpdate(id: 1, input: {text: "edited"})`, news),
+				by(host, `postUpdate(id: 1, input: {price: 30})`, news),
+				byService(`postAccessUpdate(postId: 1, memberId: 11, isGranted: true)`),
+				by(host, `postUpdate(id: 1, input: {text: "edited while locked"})`),
+				byService(`postAccessUpdate(postId: 1, memberId: 10, isGranted: true)`, news),
+				byService(`postAccessUpdate(postId: 1, memberId: 10, isGranted: false)`, news),
 				by(fan, `newsMarkSeen(newsId: "COMMUNITY_POST:1")`, news),
 				by(host, `postDelete(id: 1)`, news),
 				by(host, `audioUpload(input: {title: "now"})`, news),
 				byService(`creatorRankingPublish(input: {periodKey: "w", visibleFrom: "2026-06-15T00:00:00Z", entries: [{creatorId: 1, rank: 2}]})`, news),
 				byService(`creatorRankingPublish(input: {periodKey: "w", visibleFrom: "2026-06-15T00:00:00Z", entries: [{creatorId: 1, rank: 1}]})`, news),
+				by(host, `liveUpdate(id: 1, input: {beginAt: "2026-06-17T00:00:00Z"})`, schedules),
 				by(host, `liveStart(id: 1)`, onAir, schedules),
 				by(fan, `creatorMute(creatorId: 1)`, creators, onAir, schedules, news),
 				by(fan, `creatorUnmute(creatorId: 1)`, creators, onAir, schedules, news),
@@ -88,6 +94,7 @@ func TestMutationsOnAnyInstanceReachOpenStreams(t *testing.T) {
 				by(fan, `creatorUnfollow(creatorId: 1)`, creators, news),
 				by(fan, `creatorFollow(creatorId: 3)`, creators),
 				by(stranger, `liveSchedule(input: {beginAt: "2026-06-20T00:00:00Z"})`, schedules),
+				byService(`memberErase(id: 3)`, creators, schedules),
 			)
 		})
 	}

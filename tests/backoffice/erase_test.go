@@ -1,0 +1,295 @@
+package backoffice_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/homefeed-bff/homefeed/internal/app"
+	"github.com/homefeed-bff/homefeed/internal/testkit/apptest"
+	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
+	"github.com/homefeed-bff/homefeed/internal/testkit/redistest"
+)
+
+const (
+	fansTab = `{ followingTab { followingCreators { nickname } monthlySchedules { title } recentNews { id isLocked isUnread } } }`
+	// The fan's marker was on the leaver's ranking, just below the singer's.
+	fansTabAfterwards = `{"followingTab": {"followingCreators": [{"nickname": "singer"}, {"nickname": "host"}], "monthlySchedules": [], "recentNews": [
+		{"id": "CREATOR_RANKING:2:w", "isLocked": false, "isUnread": true}, {"id": "COMMUNITY_POST:1", "isLocked": false, "isUnread": false}]}}`
+
+	othersRows = `select (select count(*) from member where id <> $1) + (select count(*) from bff.inbox where $1 not in (member_id, creator_id))
+		+ (select count(*) from creator_following where $1 not in (member_id, creator_id))
+		+ (select count(*) from block_member where $1 not in (member_id, blocked_member_id))
+		+ (select count(*) from creator_community where member_id <> $1) + (select count(*) from content where member_id <> $1)
+		+ (select count(*) from live_room where member_id <> $1) + (select count(*) from chat_participant) + (select count(*) from server_member)`
+	sourceRows = `select (select count(*) from member) + (select count(*) from creator_following) + (select count(*) from block_member)
+		+ (select count(*) from post_purchase) + (select count(*) from creator_community) + (select count(*) from content) + (select count(*) from live_room)`
+)
+
+func TestAnErasedMemberIsAnonymousAtOnceAndThenInNoTableAndNoKey(t *testing.T) {
+	t.Parallel()
+	for name, options := range map[string][]apptest.Option{
+		"at once": nil, "in chunks": {inSmallChunks}, "mirror at once": {asMirror}, "mirror in chunks": {asMirror, inSmallChunks},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			redis, isMirror := redistest.Start(t), strings.HasPrefix(name, "mirror")
+			owner := start(t, withRedis(redis))
+			s := owner.Peer(options...)
+			addLeaver(t, owner)
+			calendar := apptest.Data[struct{ Viewer struct{ CalendarURL string } }](s.GraphQL(s.Token(leaver), `{ viewer { calendarUrl } }`, nil)).Viewer.CalendarURL
+			apptest.Data[any](s.GraphQL(s.Token(fan), fansTab, nil)) // fills the caches
+			owner.Stop()
+			_, without := searchTables(t, s)
+			for _, table := range without {
+				if !slices.Contains(tablesWithoutMembers, table) && !strings.HasPrefix(table, "bff.river_") {
+					t.Errorf("%s does not hold the id beforehand: have addLeaver fill it, or list it in tablesWithoutMembers", table)
+				}
+			}
+			if len(keysWithLeaver(t, redis)) == 0 {
+				t.Error("Redis does not hold the id beforehand")
+			}
+			others, sources := s.Count(othersRows, leaver), s.Count(sourceRows)
+
+			erase(s, leaver)
+			wantGone := func() {
+				t.Helper()
+				s.GraphQL(s.Token(leaver), `{ viewer { id } followingTab { isLoginRequired } }`, nil).WantData(`{"viewer": null, "followingTab": {"isLoginRequired": true}}`)
+				s.GraphQL(s.ServiceToken(), fmt.Sprintf(`{ account(id: %d) { id } }`, leaver), nil).WantData(`{"account": null}`)
+				s.GraphQL(s.Token(fan), fansTab, nil).WantData(fansTabAfterwards)
+				if status := s.Get(strings.TrimPrefix(calendar, s.URL), "").Status; status != http.StatusNotFound {
+					t.Errorf("their calendar answers %d", status)
+				}
+			}
+			wantGone()
+			wantLogLine(t, s, `"mutation":"memberErase"`, `"result":"OK"`)
+			erase(s, leaver) // while it is under way
+			awaitErasures(t, s)
+			wantGone()
+			wantNoTrace(t, s, isMirror)
+			if found := keysWithLeaver(t, redis); found != nil || redis.Client.Exists(t.Context(), "LOCATION:STATE10").Val() != 1 {
+				t.Errorf("Redis still has %q, or has lost the fan's key", found)
+			}
+			if now := s.Count(othersRows, leaver); now != others {
+				t.Errorf("%d rows of others became %d", others, now)
+			}
+			if now := s.Count(sourceRows); isMirror && now != sources {
+				t.Errorf("the mirror's %d source rows became %d", sources, now)
+			}
+			erase(s, leaver)
+		})
+	}
+}
+
+func TestErasingNeedsANumberButNoMember(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	wantRefusal(s, s.ServiceToken(), `memberErase(id: "fan")`, "INVALID", "id")
+	erase(s, leaver)
+	awaitErasures(t, s)
+	wantNoTrace(t, s, false)
+}
+
+func TestAnErasedIDComesBackAsSomebodyNew(t *testing.T) {
+	t.Parallel()
+	const (
+		upsert   = `memberUpsert(id: 987650123, input: {nickname: "newcomer"})`
+		viewer   = `{ viewer { nickname role following { nodes { id } } mutedCreators { nodes { id } } posts { nodes { id } } news { nodes { id } } } }`
+		newcomer = `{"viewer": {"nickname": "newcomer", "role": "USER", "following": {"nodes": [{"id": "2"}]},
+			"mutedCreators": {"nodes": []}, "posts": {"nodes": []}, "news": {"nodes": []}}}`
+	)
+	t.Run("at once after a short erasure, whose job then leaves them alone", func(t *testing.T) {
+		t.Parallel()
+		redis := redistest.Start(t)
+		s := start(t, withRedis(redis))
+		addLeaver(t, s)
+		erase(s, leaver)
+		mutate(s, s.ServiceToken(), upsert)
+		mutate(s, s.Token(leaver), `creatorFollow(creatorId: 2)`)
+		mutate(s, s.Token(leaver), `channelVisit(channelId: 1)`)
+		awaitErasures(t, s)
+		s.GraphQL(s.Token(leaver), viewer, nil).WantData(newcomer)
+		if keysWithLeaver(t, redis) == nil {
+			t.Error("the newcomer's last channel is gone")
+		}
+	})
+	t.Run("only when a long erasure has ended", func(t *testing.T) {
+		t.Parallel()
+		s := start(t, inSmallChunks)
+		addLeaver(t, s)
+		erase(s, leaver)
+		s.Exec(`update bff.erasure set due_at = now() + interval '1 hour'`)
+		wantRefusal(s, s.ServiceToken(), upsert, "INVALID", "id")
+		wantRefusal(s, s.ServiceToken(), `postAccessUpdate(postId: 1, memberId: 987650123, isGranted: true)`, "NOT_FOUND", "memberId")
+		awaitErasures(t, s)
+		mutate(s, s.ServiceToken(), upsert)
+		mutate(s, s.Token(leaver), `creatorFollow(creatorId: 2)`)
+		s.GraphQL(s.Token(leaver), viewer, nil).WantData(newcomer)
+	})
+	t.Run("on a mirror when the backend has deleted the row", func(t *testing.T) {
+		t.Parallel()
+		s := start(t, asMirror)
+		erase(s, fan)
+		awaitErasures(t, s)
+		s.Exec(`update member set nickname = 'renamed', is_active = true where id = 10`)
+		s.GraphQL(s.Token(fan), `{ viewer { nickname } }`, nil).WantData(`{"viewer": null}`)
+		s.Exec(`delete from member where id = 10; insert into member (id, nickname) values (10, 'newcomer')`)
+		s.GraphQL(s.Token(fan), `{ viewer { nickname } }`, nil).WantData(`{"viewer": {"nickname": "newcomer"}}`)
+	})
+}
+
+func TestNoNewsComesBackOnAMirrorThatStillHasTheMembersRows(t *testing.T) {
+	t.Parallel()
+	owner := start(t)
+	addLeaver(t, owner)
+	s := owner.Peer(asMirror)
+	owner.Stop()
+	erase(s, leaver)
+	awaitErasures(t, s)
+	wantRefusal(s, s.ServiceToken(), `postAnnounce(id: 101)`, "NOT_FOUND", "id")
+	addPost(s, 2, host, 0)
+	mutate(s, s.ServiceToken(), `creatorRankingPublish(input: {periodKey: "x", visibleFrom: "2026-06-15T03:00:00Z", entries: [{creatorId: %d, rank: 1}]})`, leaver)
+
+	auto := s.Peer(func(s *app.Settings) { s.AutoAnnounce = true }) // it begins with a scan of every post and follow
+	s.Stop()
+	auto.Exec(`insert into creator_community (id, member_id, content, created_at) values (3, 1, 'new', '2026-06-15Z'), (4, $1, 'new', '2026-06-15Z')`, leaver)
+	proctest.Await(t, "automatic announcing to catch up", func() bool {
+		return auto.Count(`select (select count(*) from bff.news_change) + (select count(*) from bff.delivery)
+			+ (select count(*) from bff.auto_announce where scan_table is not null or open_writers is distinct from '{}')`) == 0
+	})
+	if n := auto.Count(`select count(*) from bff.inbox where member_id = 10 and creator_id = 1`); n < 3 {
+		t.Errorf("the fan has %d of the host's 3 posts", n)
+	}
+	if n := auto.Count(`select (select count(*) from bff.inbox where $1 in (member_id, creator_id)) + (select count(*) from bff.news_item where creator_id = $1)`, leaver); n != 0 {
+		t.Errorf("%d inbox rows and items came back", n)
+	}
+}
+
+// holdOnce stops the next statement that has the text, until release is called.
+func holdOnce(t *testing.T, s *apptest.Server, text string) (isHeld func() bool, release func()) {
+	var held atomic.Bool
+	released := make(chan struct{})
+	s.Statements.Before(func(ctx context.Context, sql string) {
+		if strings.Contains(sql, text) && held.CompareAndSwap(false, true) {
+			select {
+			case <-released:
+			case <-ctx.Done():
+			}
+		}
+	})
+	release = sync.OnceFunc(func() { close(released) })
+	t.Cleanup(release)
+	return held.Load, release
+}
+
+func TestAnErasureWaitsForADeliveryThatIsUnderWay(t *testing.T) {
+	t.Parallel()
+	for name, creator := range map[string]int64{"to the member": singer, "of the member's post": leaver} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := start(t, func(s *app.Settings) { s.InlineAudience = 1 })
+			addLeaver(t, s)
+			isHeld, release := holdOnce(t, s, "name: FinishDelivery") // its rows are written and not yet committed
+			mutate(s, s.Token(creator), `postCreate(input: {text: "under way"})`)
+			proctest.Await(t, "the delivery", isHeld)
+
+			erase(s, leaver)
+			proctest.Await(t, "the erasure to wait for it", func() bool {
+				skipWaits(s)
+				return strings.Contains(s.Log.String(), "an erasure is paused")
+			})
+			release()
+			awaitErasures(t, s)
+			wantNoTrace(t, s, false)
+			if n := s.Count(`select count(*) from bff.delivery`); n != 0 {
+				t.Errorf("%d deliveries are left", n)
+			}
+		})
+	}
+}
+
+func TestWhatARequestWritesJustAfterTheErasureIsErasedToo(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	addLeaver(t, s)
+	isHeld, release := holdOnce(t, s, "name: InsertPost")
+	var request sync.WaitGroup
+	request.Go(func() {
+		s.GraphQL(s.Token(leaver), `mutation { postCreate(input: {text: "late"}) { __typename } }`, nil)
+	})
+	proctest.Await(t, "the request", isHeld)
+	erase(s, leaver)
+	release()
+	request.Wait()
+	awaitErasures(t, s)
+	wantNoTrace(t, s, false)
+}
+
+func TestAnErasureOutlastsRedisBeingAway(t *testing.T) {
+	t.Parallel()
+	redis := redistest.Start(t)
+	s := start(t, withRedis(redis), inSmallChunks)
+	addLeaver(t, s)
+	redis.Cut()
+	erase(s, leaver)
+	proctest.Await(t, "the job to find Redis away", func() bool {
+		skipWaits(s)
+		return strings.Contains(s.Log.String(), "delete locations from Redis")
+	})
+	if s.Count(`select count(*) from member where id = $1`, leaver) != 0 || keysWithLeaver(t, redis) == nil {
+		t.Error("want the tables done and the keys still there")
+	}
+	redis.Restore()
+	awaitErasures(t, s)
+	if found := keysWithLeaver(t, redis); found != nil {
+		t.Errorf("Redis still has %q", found)
+	}
+}
+
+func TestAnErasureGoesOnFromWhereAStoppedServerLeftItEvenIfItsJobIsLost(t *testing.T) {
+	t.Parallel()
+	s := start(t, inSmallChunks)
+	addLeaver(t, s)
+	erase(s, leaver)
+	isHeld, _ := holdOnce(t, s, "select distinct member_id from bff.inbox")
+	proctest.Await(t, "the scan of the inboxes", func() bool {
+		skipped := s.Count(`with due as (update bff.erasure set due_at = now() where step = '' and due_at > now() returning 1) select count(*) from due`)
+		if skipped > 0 {
+			s.Exec(`update bff.river_job set scheduled_at = now() where kind = 'erase_member' and state = 'available'`)
+		}
+		return isHeld()
+	})
+	s.Stop()
+	if s.Count(`select count(*) from bff.erasure where step like 'bff.inbox%'`) != 1 {
+		t.Fatal("the erasure did not stop at the inboxes")
+	}
+	s.Exec(`delete from bff.river_job`)
+	restarted := s.Peer()
+	awaitErasures(t, restarted)
+	wantNoTrace(t, restarted, false)
+}
+
+func TestErasuresThatAreDueTogetherShareTheirScans(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	addLeaver(t, s)
+	for _, id := range []int{leaver, 20, 21, 22} {
+		erase(s, id)
+		s.Exec(`update bff.erasure set due_at = now() + interval '1 hour'`)
+	}
+	var scans atomic.Int64
+	s.Statements.Before(func(_ context.Context, sql string) {
+		if strings.Contains(sql, "select distinct member_id from bff.inbox") {
+			scans.Add(1)
+		}
+	})
+	awaitErasures(t, s)
+	if scans.Load() != 1 {
+		t.Errorf("the inboxes were scanned %d times", scans.Load())
+	}
+}

@@ -1,0 +1,142 @@
+package backoffice_test
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/homefeed-bff/homefeed/internal/app"
+	"github.com/homefeed-bff/homefeed/internal/testkit/apptest"
+	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
+	"github.com/homefeed-bff/homefeed/internal/testkit/redistest"
+	"github.com/homefeed-bff/homefeed/storage/postgres"
+)
+
+// The member who is erased. The id is too long to be a part of a time.
+const leaver = 987650123
+
+// Every table is in one of these two lists, or else must hold the leaver's id before the erasure: see addLeaver.
+var (
+	// Their owners erase these.
+	chatAndCommunityTables = strings.Fields(`chat_character chat_room chat_participant chat_message server server_member category channel server_message emoji`)
+	// These are searched too, but addLeaver cannot put the id in them. River's own tables count as well.
+	tablesWithoutMembers = strings.Fields(`homefeed_migration bff.auto_announce bff.change_horizon bff.character_rank bff.character_snapshot
+		bff.delivery bff.erasure bff.mirror bff.ranking`)
+)
+
+func inSmallChunks(s *app.Settings) { s.InlineAudience, s.DeliveryChunk = 2, 2 }
+func asMirror(s *app.Settings)      { s.Mirror = true }
+
+func withRedis(redis *redistest.Server) apptest.Option {
+	return func(s *app.Settings) { s.Redis.URL = redis.URL }
+}
+
+// addLeaver makes a creator who has done everything that leaves a trace. The server must not be a mirror.
+func addLeaver(t *testing.T, s *apptest.Server) {
+	t.Helper()
+	s.Exec(strings.ReplaceAll(`
+		insert into member (id, nickname, role) values ($L, 'leaver', 'CREATOR');
+		insert into member (id, nickname) select generate_series(20, 29), 'follower';
+		insert into creator_following (member_id, creator_id, created_at) select id, $L, '2026-06-01Z' from member where id between 10 and 29;
+		insert into creator_following (member_id, creator_id, created_at) values ($L, 1, '2026-06-01Z'), ($L, 2, '2026-06-01Z');
+		insert into block_member values ($L, 20, true), ($L, 21, false), (22, $L, true), (23, $L, false), (22, 23, true);
+		insert into creator_community (id, member_id, content, is_active) select n, $L, 'deleted', false from generate_series(101, 105) n;
+		insert into content (member_id, title, is_active) values ($L, 'deleted', false), (1, 'kept', false);
+		insert into live_room (member_id, begin_date_time, is_active) values ($L, '2026-06-01Z', false), (1, '2026-06-01Z', false);
+		insert into chat_room (id, chat_type) values (1, 'DM');
+		insert into chat_participant (id, chat_room_id, participant_type, member_id) values (1, 1, 'USER', $L), (2, 1, 'USER', 10);
+		insert into chat_message (chat_room_id, participant_id, message) values (1, 1, 'hello');
+		insert into server (id, manager_id, name) values (1, 1, 'server');
+		insert into server_member (server_id, member_id) values (1, $L), (1, 10);
+		insert into channel (id, server_id, name, channel_type) values (1, 1, 'channel', 'CHAT');
+		insert into bff.location values ($L, 2, 2, now()); -- from before Redis was set
+		insert into bff.calendar_revocation (member_id) values ($L);
+		insert into bff.mirror_fault values ('creator_following', 10, $L, true, '2 rows have this key')`, "$L", strconv.Itoa(leaver)))
+	token, service := s.Token(leaver), s.ServiceToken()
+	addPost(s, 1, host, 30)
+	setAccess(s, 1, leaver, true)
+	setAccess(s, 1, fan, true)
+	mutate(s, token, `postCreate(input: {text: "farewell", idempotencyKey: "k"})`)
+	mutate(s, token, `audioUpload(input: {title: "farewell"})`)
+	mutate(s, token, `liveSchedule(input: {title: "farewell"})`)
+	mutate(s, service, `creatorRankingPublish(input: {periodKey: "w", visibleFrom: "2026-06-15T03:00:00Z", entries: [{creatorId: %d, rank: 1}, {creatorId: 2, rank: 1}]})`, leaver)
+	proctest.Await(t, "the deliveries", func() bool { return s.Count(`select count(*) from bff.delivery`) == 0 })
+	mutate(s, token, `newsMarkSeen(newsId: "COMMUNITY_POST:1")`)
+	mutate(s, s.Token(fan), `newsMarkSeen(newsId: "CREATOR_RANKING:%d:w")`, leaver)
+	mutate(s, token, `creatorMute(creatorId: 2)`)
+	mutate(s, s.Token(friend), `creatorMute(creatorId: %d)`, leaver)
+	mutate(s, token, `channelVisit(channelId: 1)`)
+	mutate(s, s.Token(fan), `channelVisit(channelId: 1)`)
+	apptest.Data[any](s.GraphQL(token, `{ viewer { calendarUrl } }`, nil))
+	mutate(s, s.Token(24), `creatorUnfollow(creatorId: %d)`, leaver)
+	s.Exec(`delete from creator_following where member_id = 25`) // their inbox rows stay
+	s.Exec(`insert into bff.news_change (source_table, subject, dated_at) values ('creator_following', $1, now())`, leaver)
+}
+
+// searchTables reads every column of every table that the catalog lists, as text, so that arrays and JSON are covered.
+func searchTables(t *testing.T, s *apptest.Server) (withLeaver, without []string) {
+	t.Helper()
+	rows, _ := s.SQL.Query(t.Context(), `
+		select oid::regclass::text from pg_class where relkind in ('r', 'm') and relnamespace::regnamespace::text in ('public', 'bff') order by 1`)
+	tables, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	proctest.Must(t, err)
+	for _, table := range tables {
+		switch {
+		case slices.Contains(chatAndCommunityTables, table):
+		case s.Count(`select count(*) from `+table+` as whole_row where whole_row::text ~ $1`, `\m`+strconv.Itoa(leaver)+`\M`) > 0:
+			withLeaver = append(withLeaver, table)
+		default:
+			without = append(without, table)
+		}
+	}
+	return withLeaver, without
+}
+
+// wantNoTrace searches the tables. On a mirror the source tables are another system's.
+func wantNoTrace(t *testing.T, s *apptest.Server, isMirror bool) {
+	t.Helper()
+	withLeaver, _ := searchTables(t, s)
+	for _, table := range withLeaver {
+		if !isMirror || !slices.Contains(postgres.SourceTableNames, table) {
+			t.Errorf("%s still holds the id: it needs a line in erasureSteps", table)
+		}
+	}
+}
+
+// keysWithLeaver searches every key's name and contents.
+func keysWithLeaver(t *testing.T, redis *redistest.Server) (found []string) {
+	t.Helper()
+	keys, err := redis.Client.Keys(t.Context(), "*").Result()
+	proctest.Must(t, err)
+	for _, key := range keys {
+		fields, err := redis.Client.HGetAll(t.Context(), key).Result() // a key of another type fails the test
+		proctest.Must(t, err)
+		text := key
+		for field, value := range fields {
+			text += " " + field + " " + value
+		}
+		if strings.Contains(text, strconv.Itoa(leaver)) {
+			found = append(found, key)
+		}
+	}
+	return found
+}
+
+func erase(s *apptest.Server, id int) { mutate(s, s.ServiceToken(), `memberErase(id: %d)`, id) }
+
+// skipWaits brings forward whatever the erasures wait for.
+func skipWaits(s *apptest.Server) {
+	s.Exec(`update bff.erasure set due_at = now() where due_at > now()`)
+	s.Exec(`update bff.river_job set scheduled_at = now() where kind = 'erase_member' and state = 'available' and scheduled_at > now()`)
+}
+
+func awaitErasures(t *testing.T, s *apptest.Server) {
+	t.Helper()
+	proctest.Await(t, "the erasures to end", func() bool {
+		skipWaits(s)
+		return s.Count(`select count(*) from bff.erasure`) == 0
+	})
+}
