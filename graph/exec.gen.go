@@ -77,6 +77,7 @@ type LiveRoomResolver interface {
 }
 type MutationResolver interface {
 	PostAccessUpdate(ctx context.Context, postID string, memberID string, isGranted bool) (*model.PostAccessUpdatePayload, error)
+	MemberErase(ctx context.Context, id string) (*model.MemberErasePayload, error)
 	ChannelVisit(ctx context.Context, channelID string) (*model.ChannelVisitPayload, error)
 	CalendarURLReset(ctx context.Context) (*model.CalendarURLResetPayload, error)
 	CreatorFollow(ctx context.Context, creatorID string) (*model.CreatorFollowPayload, error)
@@ -804,6 +805,14 @@ func (ec *executionContext) childFields_MemberEdge(ctx context.Context, field gr
 		return ec.fieldContext_MemberEdge_cursor(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type MemberEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_MemberErasePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "userErrors":
+		return ec.fieldContext_MemberErasePayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type MemberErasePayload", field.Name)
 }
 
 func (ec *executionContext) childFields_MemberUnblockPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1663,6 +1672,20 @@ func (ec *executionContext) field_Mutation_memberBlock_args(ctx context.Context,
 		return nil, err
 	}
 	args["memberId"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_memberErase_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
 	return args, nil
 }
 
@@ -6009,6 +6032,38 @@ func (ec *executionContext) fieldContext_MemberEdge_cursor(_ context.Context, fi
 	return graphql.NewScalarFieldContext("MemberEdge", field, false, false, "String")
 }
 
+func (ec *executionContext) _MemberErasePayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *model.MemberErasePayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MemberErasePayload_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.UserError) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐUserErrorᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_MemberErasePayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "MemberErasePayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _MemberUnblockPayload_viewer(ctx context.Context, field graphql.CollectedField, obj *model.MemberUnblockPayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -6562,6 +6617,68 @@ func (ec *executionContext) fieldContext_Mutation_postAccessUpdate(ctx context.C
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_postAccessUpdate_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_memberErase(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_memberErase(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().MemberErase(ctx, fc.Args["id"].(string))
+		},
+		func(ctx context.Context, next graphql.Resolver) graphql.Resolver {
+			directive0 := next
+
+			directive1 := func(ctx context.Context) (any, error) {
+				is, err := ec.unmarshalNCallerKind2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐCallerKind(ctx, "SERVICE")
+				if err != nil {
+					var zeroVal *model.MemberErasePayload
+					return zeroVal, err
+				}
+				if ec.Directives.Caller == nil {
+					var zeroVal *model.MemberErasePayload
+					return zeroVal, errors.New("directive caller is not implemented")
+				}
+				return ec.Directives.Caller(ctx, nil, directive0, is)
+			}
+
+			next = directive1
+			return next
+		},
+		func(ctx context.Context, selections ast.SelectionSet, v *model.MemberErasePayload) graphql.Marshaler {
+			return ec.marshalOMemberErasePayload2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐMemberErasePayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_memberErase(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MemberErasePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_memberErase_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -14846,6 +14963,39 @@ func (ec *executionContext) _MemberEdge(ctx context.Context, sel ast.SelectionSe
 	return out
 }
 
+var memberErasePayloadImplementors = []string{"MemberErasePayload"}
+
+func (ec *executionContext) _MemberErasePayload(ctx context.Context, sel ast.SelectionSet, obj *model.MemberErasePayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, memberErasePayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("MemberErasePayload")
+		case "userErrors":
+			out.Values[i] = ec._MemberErasePayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var memberUnblockPayloadImplementors = []string{"MemberUnblockPayload"}
 
 func (ec *executionContext) _MemberUnblockPayload(ctx context.Context, sel ast.SelectionSet, obj *model.MemberUnblockPayload) graphql.Marshaler {
@@ -15093,6 +15243,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "postAccessUpdate":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_postAccessUpdate(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "memberErase":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_memberErase(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
@@ -18363,6 +18520,13 @@ func (ec *executionContext) marshalOMemberBlockPayload2ᚖgithubᚗcomᚋhomefee
 		return graphql.Null
 	}
 	return ec._MemberBlockPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOMemberErasePayload2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐMemberErasePayload(ctx context.Context, sel ast.SelectionSet, v *model.MemberErasePayload) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._MemberErasePayload(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOMemberUnblockPayload2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐMemberUnblockPayload(ctx context.Context, sel ast.SelectionSet, v *model.MemberUnblockPayload) graphql.Marshaler {

@@ -153,7 +153,7 @@ create function bff.rewrite_chat_summaries(members bigint[], max_rooms integer) 
 begin
     with fresh as materialized (
         select id, depends_on, case when depends_on is not null then bff.chat_list(id, max_rooms => max_rooms) end as list
-        from (select id, (select bff.chat_dependencies(m.id, max_rooms) from member m where m.id = q.id and m.is_active) as depends_on
+        from (select id, (select bff.chat_dependencies(m.id, max_rooms) from member m where m.id = q.id and m.is_active and not m.is_erased) as depends_on
               from (select distinct unnest(members) as id) q offset 0) d),
     dropped as (
         delete from bff.chat_summary where member_id = any (array(select id from fresh where list is null)))

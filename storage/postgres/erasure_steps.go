@@ -24,6 +24,9 @@ var erasureSteps = []erasureStep{
 	{table: "bff.calendar", where: "member_id = any (@erased)"},
 	{table: "bff.location", where: "member_id = any (@erased)"},
 	{table: "bff.idempotency_key", where: "member_id = any (@erased)"},
+	{table: "bff.chat_summary", where: "member_id = any (@erased)"},
+	{table: "bff.chat_summary", where: "depends_on && array(select bff.chat_key('profile', unnest(@erased)))"}, // their partners' lists have their name
+	{table: "bff.chat_summary_queue", where: "member_id = any (@erased)"},
 	{table: "bff.news_change", where: "source_table = 'creator_following' and subject = any (@erased)"},
 	{table: "bff.mirror_fault", where: `source_table in ('member', 'creator_following', 'block_member', 'post_purchase')
 		and (key_1 = any (@erased) or source_table <> 'post_purchase' and key_2 = any (@erased))`},

@@ -24,7 +24,7 @@ var (
 	chatAndCommunityTables = strings.Fields(`chat_character chat_room chat_participant chat_message server server_member category channel server_message emoji`)
 	// These are searched too, but addLeaver cannot put the id in them. River's own tables count as well.
 	tablesWithoutMembers = strings.Fields(`homefeed_migration bff.auto_announce bff.change_horizon bff.character_rank bff.character_snapshot
-		bff.delivery bff.erasure bff.mirror bff.ranking`)
+		bff.chat_summary_progress bff.chat_summary_queue bff.delivery bff.erasure bff.mirror bff.ranking`)
 )
 
 func inSmallChunks(s *app.Settings) { s.InlineAudience, s.DeliveryChunk = 2, 2 }
@@ -64,6 +64,7 @@ func addLeaver(t *testing.T, s *apptest.Server) {
 	mutate(s, token, `liveSchedule(input: {title: "farewell"})`)
 	mutate(s, service, `creatorRankingPublish(input: {periodKey: "w", visibleFrom: "2026-06-15T03:00:00Z", entries: [{creatorId: %d, rank: 1}, {creatorId: 2, rank: 1}]})`, leaver)
 	proctest.Await(t, "the deliveries", func() bool { return s.Count(`select count(*) from bff.delivery`) == 0 })
+	proctest.Await(t, "the chat summaries", func() bool { return s.Count(`select count(*) from bff.chat_summary`) == 2 })
 	mutate(s, token, `newsMarkSeen(newsId: "COMMUNITY_POST:1")`)
 	mutate(s, s.Token(fan), `newsMarkSeen(newsId: "CREATOR_RANKING:%d:w")`, leaver)
 	mutate(s, token, `creatorMute(creatorId: 2)`)
