@@ -24,7 +24,7 @@ func toAccount(r sqlc.Member) *member.Account {
 
 // Accounts implements member.Store.
 func (s Members) Accounts(ctx context.Context, ids []int64) ([]*member.Account, error) {
-	rows, err := s.db.on(lookups).Members(ctx, ids)
+	rows, err := s.db.on(viewerReads).Members(ctx, ids)
 	return core.Map(rows, toAccount), failure("read members", err)
 }
 

@@ -40,7 +40,7 @@ func (db *DB) readPurchases(ctx context.Context, requests [][]creator.Purchase) 
 			members, posts = append(members, purchase.MemberID), append(posts, purchase.PostID)
 		}
 	}
-	rows, _ := db.on(purchaseReads).Query(ctx, purchasesSQL, members, posts) // its error comes out of the rows
+	rows, _ := db.on(sourceReads).Query(ctx, purchasesSQL, members, posts) // its error comes out of the rows
 	var index int64
 	_, err := pgx.ForEachRow(rows, []any{&index}, func() error {
 		active[index] = true

@@ -9,19 +9,18 @@ import (
 // one which waits for a lock does not stop the others. Statements belong together if they wait for the same tables.
 var (
 	// These eight have a connection reserved, which is half of the default pool. Keep other statements out of them.
-	viewerReads  = newWork("member", connpool.Essential)
+	viewerReads  = newWork("member", connpool.Essential) // the member's statement, and creators' profiles
 	readiness    = newWork("readiness", connpool.Essential)
 	chatReads    = newWork("chats", connpool.Reserved)
 	inboxReads   = newWork("inbox", connpool.Reserved)
-	sourceReads  = newWork("news_sources", connpool.Reserved)
+	sourceReads  = newWork("news_sources", connpool.Reserved) // and purchases
 	liveReads    = newWork("lives", connpool.Reserved)
 	releaseReads = newWork("releases", connpool.Reserved)
 	changePolls  = newWork("change_log", connpool.Reserved)
 
 	longInboxReads  = newWork("long_inbox", connpool.Ordinary)
 	chatChanges     = newWork("chat_changes", connpool.Ordinary)
-	purchaseReads   = newWork("purchases", connpool.Ordinary)
-	lookups         = newWork("lookups", connpool.Ordinary) // members, items and their lists, outside the tab
+	lookups         = newWork("lookups", connpool.Ordinary) // items and lists, outside the tab
 	calendars       = newWork("calendars", connpool.Ordinary)
 	serverReads     = newWork("servers", connpool.Ordinary)
 	messageReads    = newWork("server_messages", connpool.Ordinary)

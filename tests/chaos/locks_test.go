@@ -23,10 +23,11 @@ type stuckWork struct {
 const (
 	bystander = 99
 	unfollow  = `mutation { creatorUnfollow(creatorId: 1) { userErrors { code } } }`
+	paidPost  = `mutation { postCreate(input: {text: "text", price: 1}) { post { id } } }`
 	holdRow   = `select from creator_following where member_id = 21 and creator_id = 1 for update`
 
 	lockedWorld = `
-		insert into creator_following (member_id, creator_id) values (21, 1) on conflict (member_id, creator_id) do update set is_active = true;
+		insert into creator_following (member_id, creator_id) values (21, 1), (99, 1) on conflict (member_id, creator_id) do update set is_active = true;
 		insert into server (id, manager_id, name) values (9000, 1, 'server');
 		insert into server_member (server_id, member_id) select 9000, generate_series(21, 60);
 		insert into channel (id, server_id, name, channel_type) values (9000, 9000, 'channel', 'CHAT')`
@@ -63,6 +64,8 @@ func TestWorkThatWaitsForALockFailsNobodyElsesTab(t *testing.T) {
 			observer, token := connect(t, database), proctest.Token(t, bystander)
 			_, err := observer.Exec(t.Context(), lockedWorld)
 			proctest.Must(t, err)
+
+			server.Data(proctest.Token(t, creator), paidPost) // so that the tab needs every statement that it can
 
 			holder := connect(t, database)
 			var stuck []*load
