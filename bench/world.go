@@ -69,7 +69,7 @@ func (h *harness) audiencePlan() plan {
 }
 
 func seedWorlds(ctx context.Context, h *harness, _ *result) error {
-	for _, p := range []plan{h.smallPlan(), h.largePlan(), h.audiencePlan()} {
+	for _, p := range []plan{h.smallPlan(), h.largePlan(), h.audiencePlan(), h.extremesPlan()} {
 		if _, err := h.openWorld(ctx, p, nil); err != nil {
 			return err
 		}
