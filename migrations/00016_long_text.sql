@@ -19,8 +19,19 @@ end $$;
 create function bff.prefix(stored text, size integer) returns text language sql stable parallel safe
     return case when octet_length(stored) > size then bff.cut_text(stored, size) else stored end;
 
--- A name, title or image path. The longest title that a mutation accepts fits.
+-- A name, title, description or image path. The longest title that a mutation accepts fits.
 create function bff.short_text(stored text) returns text language sql stable parallel safe
     return bff.prefix(stored, 16384);
 
-grant execute on function bff.cut_text, bff.prefix, bff.short_text to public;
+-- The first entries of a JSON array: at most so many, and as many as fit in so many bytes. Null for any other value.
+-- +goose StatementBegin
+create function bff.first_entries(stored jsonb, entries integer, size integer) returns jsonb language sql stable strict parallel safe as $$
+    select jsonb_agg(entry order by place) from (
+        select entry, place, sum(octet_length(entry::text)) over (order by place) as total
+        from jsonb_path_query(stored, '$[0 to $n - 1]', jsonb_build_object('n', entries)) with ordinality e (entry, place)
+        where jsonb_typeof(stored) = 'array') listed
+    where total <= size
+$$;
+-- +goose StatementEnd
+
+grant execute on function bff.cut_text, bff.prefix, bff.short_text, bff.first_entries to public;

@@ -12,6 +12,18 @@ import (
 // A position is the time of writing and the message id.
 const MessageList core.List = "messages"
 
+// Other systems write messages, at any size. A read returns no more than this of them.
+const (
+	MaxContentBytes = 32 << 10
+	MaxFiles        = 100
+	MaxFilesBytes   = 32 << 10 // of a message's files, as JSON
+	MaxMessages     = 5000     // of all the channels that are read together
+	maxEmojis       = 200      // in a message's list, and types in its counts
+)
+
+// ErrTooManyMessages refuses a read of more than MaxMessages.
+var ErrTooManyMessages = core.NewError(core.LimitExceeded, "these channels' pages are over the limit of 5,000 messages: ask for smaller pages, or for lastChannel alone")
+
 // Message is a top-level message of a text channel.
 type Message struct {
 	ID         int64
@@ -28,6 +40,13 @@ type Emoji struct {
 	ID       int64
 	TypeID   int64
 	MemberID int64
+}
+
+// EmojiCount is how many reactions of one type a message has.
+type EmojiCount struct {
+	TypeID         int64
+	Count          int
+	IncludesViewer bool
 }
 
 // NumberedPage is a page of MessageList as legacy clients count them, from 0.
@@ -69,9 +88,14 @@ func (s *Service) Author(message *Message, found *member.Profile) *member.Profil
 	return found
 }
 
-// Emojis returns the emojis, by id, of each message that has any.
+// Emojis returns the first 200 emojis, by id, of each message that has any.
 func (s *Service) Emojis(ctx context.Context, messageIDs []int64) (map[int64][]Emoji, error) {
-	return s.store.Emojis(ctx, messageIDs)
+	return s.store.Emojis(ctx, messageIDs, maxEmojis)
+}
+
+// EmojiCounts returns the 200 most used types of emoji of each message that has any. All its emojis are counted.
+func (s *Service) EmojiCounts(ctx context.Context, viewerID int64, messageIDs []int64) (map[int64][]EmojiCount, error) {
+	return s.store.EmojiCounts(ctx, viewerID, messageIDs, maxEmojis)
 }
 
 // CommentCounts returns the number of undeleted comments on each message that has any.

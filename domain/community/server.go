@@ -16,7 +16,8 @@ var (
 // ServerList is a member's servers. A position's key is the server id.
 const ServerList core.List = "servers"
 
-const maxListedMembers = 1000
+// MaxListed is how many of a server's channels, categories and members are read: the first, by id.
+const MaxListed = 1000
 
 // ChannelType says what happens in a channel.
 type ChannelType string
@@ -36,7 +37,7 @@ type Server struct {
 	Description *string
 	ImagePath   *string
 	IsOpen      bool
-	Channels    []*Channel // by id
+	Channels    []*Channel // the first MaxListed, by id
 }
 
 // Channel is a place in a server.
@@ -92,14 +93,14 @@ func (s *Service) Channel(ctx context.Context, channelID int64) (*Channel, error
 	return s.store.Channel(ctx, channelID)
 }
 
-// Categories returns the server's categories by id.
+// Categories returns the server's first 1,000 categories by id.
 func (s *Service) Categories(ctx context.Context, server *Server) ([]Category, error) {
-	return s.store.Categories(ctx, server.ID)
+	return s.store.Categories(ctx, server.ID, MaxListed)
 }
 
 // ServerMembers returns the server's first 1,000 members by id.
 func (s *Service) ServerMembers(ctx context.Context, server *Server) ([]ServerMember, error) {
-	return s.store.ServerMembers(ctx, server.ID, maxListedMembers)
+	return s.store.ServerMembers(ctx, server.ID, MaxListed)
 }
 
 // ImageURL returns the URL of the server's image, or nil when it has none.

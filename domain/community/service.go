@@ -18,19 +18,21 @@ type Store interface {
 	ServersOf(ctx context.Context, memberID int64, page core.PageRequest) ([]*Server, error)
 	// Channel returns a channel, or ErrNoChannel, also when its server is gone.
 	Channel(ctx context.Context, channelID int64) (*Channel, error)
-	// Categories returns a server's categories by id.
-	Categories(ctx context.Context, serverID int64) ([]Category, error)
+	// Categories returns a server's first categories by id.
+	Categories(ctx context.Context, serverID int64, limit int) ([]Category, error)
 	// ServerMembers returns a server's first members by id.
 	ServerMembers(ctx context.Context, serverID int64, limit int) ([]ServerMember, error)
 	// CheckVisits checks each visit, in order.
 	CheckVisits(ctx context.Context, visits []Visit) ([]VisitCheck, error)
 
-	// Messages returns each channel's messages: the page asked for and one more.
+	// Messages returns each channel's messages: the page asked for and one more. Past MaxMessages in all, it returns ErrTooManyMessages.
 	Messages(ctx context.Context, channelIDs []int64, page core.PageRequest) (map[int64][]*Message, error)
 	// MessagesAt returns messages by their offset in the channel, and how many the channel has.
 	MessagesAt(ctx context.Context, channelID, offset int64, limit int) (messages []*Message, total int64, err error)
-	// Emojis returns each message's emojis by id.
-	Emojis(ctx context.Context, messageIDs []int64) (map[int64][]Emoji, error)
+	// Emojis returns each message's first emojis by id.
+	Emojis(ctx context.Context, messageIDs []int64, limit int) (map[int64][]Emoji, error)
+	// EmojiCounts returns each message's most used types of emoji, and then by type.
+	EmojiCounts(ctx context.Context, viewerID int64, messageIDs []int64, limit int) (map[int64][]EmojiCount, error)
 	// CommentCounts returns each message's number of comments.
 	CommentCounts(ctx context.Context, messageIDs []int64) (map[int64]int, error)
 }

@@ -12,6 +12,9 @@ const (
 	maxText  = 10000
 )
 
+// MaxTextBytes is how much of a stored text a list returns. Whatever a mutation accepts fits.
+var MaxTextBytes = core.PrefixBytes(maxText)
+
 // Post is a community post.
 type Post struct {
 	ID        int64

@@ -52,6 +52,17 @@ func (c *VisibleCreators) Only(creatorID int64) *VisibleCreators {
 	return only
 }
 
+// UnmutedFollowNos returns the numbers of the follows of the creators that Unmuted finds.
+func (c *VisibleCreators) UnmutedFollowNos() []int64 {
+	numbers := make([]int64, 0, len(c.Creators))
+	for i := range c.Creators {
+		if followed := &c.Creators[i]; followed.showsItems() {
+			numbers = append(numbers, followed.Follow.No)
+		}
+	}
+	return numbers
+}
+
 func (c *VisibleCreators) keys() []cache.Key {
 	keys := make([]cache.Key, len(c.Creators))
 	for i := range c.Creators {

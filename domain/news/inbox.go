@@ -14,16 +14,15 @@ import (
 // List names the paged list of news.
 const List core.List = "news"
 
-const (
-	maxUnread = 100
-	maxBatch  = 4096
-)
+const maxUnread = 100
 
 // InboxStore reads inboxes.
 type InboxStore interface {
-	// Rows returns a member's rows from a time and publication down, both included.
-	// It goes past limit to finish a publication.
-	Rows(ctx context.Context, memberID int64, at time.Time, publication int64, limit int) ([]Row, error)
+	// Rows returns a member's rows from a place down. It goes past limit to finish a publication.
+	Rows(ctx context.Context, memberID int64, from Cursor, limit int) ([]Row, error)
+	// FilteredRows is Rows, less those that the filter or an inactive source rules out. It goes through a bounded number
+	// of rows, and returns where to go on, or nil at the end. A read is deep once its first such call was not enough.
+	FilteredRows(ctx context.Context, memberID int64, from Cursor, filter *Filter, limit int, isDeep bool) (rows []Row, next *Cursor, err error)
 	// RowsOf returns the member's row for a source key, if there is one.
 	RowsOf(ctx context.Context, memberID int64, sourceKey string) ([]Row, error)
 	// NextDue returns the time of the member's first row after now, or nil.
@@ -62,15 +61,13 @@ func (in *Inbox) Recent(ctx context.Context, visible *creator.VisibleCreators, l
 
 // Page pages the viewer's news. With no types, it holds all of them.
 func (in *Inbox) Page(ctx context.Context, visible *creator.VisibleCreators, types []Type, request core.PageRequest) (*core.Page[*News], error) {
-	found, err := in.readUnlocked(ctx, visible, search{limit: request.First + 1, after: request.After, wanted: func(n *News) bool {
-		return request.Admits(n.position) && (len(types) == 0 || slices.Contains(types, n.Type))
-	}})
+	found, err := in.readUnlocked(ctx, visible, search{limit: request.First + 1, page: request, types: types})
 	return core.NewPage(request, found, func(n *News) core.Position { return n.position }), err
 }
 
 // UnreadCount counts, up to 100, the unread news that the viewer can see.
 func (in *Inbox) UnreadCount(ctx context.Context, visible *creator.VisibleCreators) (int, error) {
-	unread := search{limit: maxUnread, wanted: func(n *News) bool { return n.IsUnread }}
+	unread := search{limit: maxUnread, onlyUnread: true}
 	if marker := visible.Viewer.Marker; marker != nil {
 		from, err := in.store.UnreadFrom(ctx, visible.Viewer.ID, marker.At)
 		if err != nil {
@@ -122,47 +119,6 @@ func (in *Inbox) ExpectNext(ctx context.Context, memberID int64, now *core.Momen
 
 // Stats returns the statistics of the item cache.
 func (in *Inbox) Stats() cache.Stats { return in.items.Stats() }
-
-type search struct {
-	limit  int
-	after  *core.Position   // start here instead of at the top
-	downTo *time.Time       // nothing is wanted before this
-	wanted func(*News) bool // nil: all that show
-}
-
-// read goes down the inbox in growing batches, because any number of rows may be hidden.
-func (in *Inbox) read(ctx context.Context, visible *creator.VisibleCreators, s search) ([]*News, error) {
-	at, publication := visible.Viewer.Now.Time, int64(math.MaxInt64)
-	if s.after != nil && !s.after.At.After(at) {
-		at, publication = s.after.At, s.after.Keys[0]
-	}
-	found, read := make([]*News, 0, s.limit), 0
-	for batch := s.limit * 4 / 3; len(found) < s.limit && len(visible.Creators) > 0; batch = min(batch*4, maxBatch) {
-		rows, err := in.store.Rows(ctx, visible.Viewer.ID, at, publication, batch)
-		if err != nil {
-			return nil, err
-		}
-		shown, err := in.visibleNews(ctx, visible, rows)
-		if err != nil {
-			return nil, err
-		}
-		for _, news := range shown {
-			if len(found) < s.limit && (s.wanted == nil || s.wanted(news)) {
-				found = append(found, news)
-			}
-		}
-		if read += len(rows); len(rows) < batch {
-			break
-		}
-		last := rows[len(rows)-1]
-		at, publication = last.VisibleFrom, last.Publication-1
-		if s.downTo != nil && at.Before(*s.downTo) {
-			break
-		}
-	}
-	in.observer.NewsRead(read, len(found))
-	return found, nil
-}
 
 // visibleNews turns inbox rows into the news that the viewer may see of them, in order.
 func (in *Inbox) visibleNews(ctx context.Context, visible *creator.VisibleCreators, rows []Row) ([]*News, error) {

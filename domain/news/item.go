@@ -28,7 +28,8 @@ func (t Type) Key(targetID int64) string {
 	return string(t) + ":" + strconv.FormatInt(targetID, 10)
 }
 
-const maxBody = 1000 // the size of the legacy system's column
+// MaxBody is how many characters of a text an item shows: the size of the legacy system's column.
+const MaxBody = 1000
 
 // Source is a published item with the current values of its source row, which is active.
 type Source struct {
@@ -37,7 +38,7 @@ type Source struct {
 	Type        Type
 	TargetID    int64
 	Title       string // audio only
-	Text        string
+	Text        string // its start, of core.PrefixBytes(MaxBody)
 	ImagePath   *string
 	Price       int // posts only
 	IsAdult     bool
@@ -92,7 +93,7 @@ func (i *Item) bodyIn(language core.Language) string {
 }
 
 func excerpt(text string) (head string, cut bool) {
-	head, cut = core.Cut(text, maxBody)
+	head, cut = core.Cut(text, MaxBody)
 	return strings.Clone(head), cut // so that the cache does not hold on to the rest
 }
 

@@ -118,6 +118,7 @@ type Message struct {
 	service  *community.Service
 	authors  *Batch[*member.Profile]
 	emojis   *Batch[[]community.Emoji]
+	counts   *Batch[[]community.EmojiCount]
 	comments *Batch[int]
 }
 
@@ -130,8 +131,11 @@ func (m *Message) Author() (*member.Profile, error) {
 // Files returns the attachments.
 func (m *Message) Files() []community.File { return m.service.Files(m.Message) }
 
-// Emojis returns the reactions by id.
+// Emojis returns the first reactions by id.
 func (m *Message) Emojis() ([]community.Emoji, error) { return m.emojis.Load(m.ID) }
+
+// EmojiCounts returns the number of reactions of each type.
+func (m *Message) EmojiCounts() ([]community.EmojiCount, error) { return m.counts.Load(m.ID) }
 
 // CommentCount returns the number of undeleted comments.
 func (m *Message) CommentCount() (int, error) { return m.comments.Load(m.ID) }
@@ -145,8 +149,11 @@ func (c Community) messages(level []*community.Message) func(*community.Message)
 	ids := core.Map(level, func(m *community.Message) int64 { return m.ID })
 	authors := c.loaders.Profiles(core.Map(level, func(m *community.Message) int64 { return m.AuthorID }))
 	emojis, comments := NewBatch(c.loaders, ids, c.service.Emojis), NewBatch(c.loaders, ids, c.service.CommentCounts)
+	counts := NewBatch(c.loaders, ids, func(ctx context.Context, ids []int64) (map[int64][]community.EmojiCount, error) {
+		return c.service.EmojiCounts(ctx, c.loaders.caller.MemberID, ids)
+	})
 	return func(m *community.Message) *Message {
-		return &Message{Message: m, service: c.service, authors: authors, emojis: emojis, comments: comments}
+		return &Message{Message: m, service: c.service, authors: authors, emojis: emojis, counts: counts, comments: comments}
 	}
 }
 

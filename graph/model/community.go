@@ -17,5 +17,6 @@ type (
 	MessageConnection = core.Page[*loaders.Message]
 	MessageEdge       = core.Edge[*loaders.Message]
 	Emoji             = community.Emoji
+	EmojiCount        = community.EmojiCount
 	File              = community.File
 )

@@ -53,8 +53,8 @@ func (s Items) UpdateAudio(ctx context.Context, creatorID, id int64, change func
 
 // Audios implements creator.StudioStore.
 func (s Items) Audios(ctx context.Context, creatorID int64, below core.Position, limit int) ([]*creator.Audio, error) {
-	rows, err := s.db.on(lookups).Audios(ctx, sqlc.AudiosParams{MemberID: creatorID, At: below.At, Below: below.Keys[0], Limit: limit})
-	return core.Map(rows, toAudio), failure("read audio", err)
+	rows, err := s.db.on(lookups).Audios(ctx, sqlc.AudiosParams{MemberID: creatorID, At: below.At, Below: below.Keys[0], Limit: limit, TextBytes: creator.MaxTextBytes})
+	return core.Map(rows, func(r sqlc.AudiosRow) *creator.Audio { return toAudio(sqlc.Content(r)) }), failure("read audio", err)
 }
 
 // Releases implements creator.CatalogStore.

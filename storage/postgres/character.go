@@ -32,9 +32,11 @@ func (SnapshotJob) Kind() string { return "character_snapshot" }
 const latestListingSQL = `
 select s.snapshot_at, s.made_at, not exists (select from bff.character_rank) as nothing_ranked,
        shown.id is not null as is_shown, coalesce(shown.id, 0) as id,
-       coalesce(shown.creator_member_id, 0) as creator_id, coalesce(shown.name, '') as name, coalesce(shown.description, '') as description,
-       shown.image_path, shown.original_work_title, coalesce(shown.is_adult, false) as is_adult, coalesce(shown.total_chat_count, 0) as total_chat_count,
-       coalesce(creator.nickname, '') as creator_nickname, creator.profile_image as creator_image_path
+       coalesce(shown.creator_member_id, 0) as creator_id, coalesce(bff.short_text(shown.name), '') as name,
+       coalesce(bff.short_text(shown.description), '') as description, bff.short_text(shown.image_path) as image_path,
+       bff.short_text(shown.original_work_title) as original_work_title,
+       coalesce(shown.is_adult, false) as is_adult, coalesce(shown.total_chat_count, 0) as total_chat_count,
+       coalesce(bff.short_text(creator.nickname), '') as creator_nickname, bff.short_text(creator.profile_image) as creator_image_path
 from (select snapshot_at, made_at from bff.character_snapshot order by snapshot_at desc limit 1) s
 left join lateral (
 	select c.*, r.rank, r.total_chat_count
@@ -109,7 +111,7 @@ with writer as (
 	left join follows f on f.creator_id = c.creator_member_id
 	where coalesce(r.total, u.total, f.total) is not null
 )
-select c.id, c.name, c.created_at, c.replies as ai_chats, c.users as active_users, c.follows as follow_increase
+select c.id, bff.short_text(c.name) as name, c.created_at, c.replies as ai_chats, c.users as active_users, c.follows as follow_increase
 from activity c, (select $2::timestamptz as snapshot_at) s
 where ` + recommendable
 

@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
@@ -17,9 +16,6 @@ type Inboxes struct{ db *DB }
 // Inboxes returns the store that reads news.
 func (db *DB) Inboxes() Inboxes { return Inboxes{db} }
 
-// A longer read goes alone, so that other members do not wait for it.
-const maxBatchedRows = 200
-
 type inboxRequest struct {
 	memberID    int64
 	at          time.Time
@@ -28,22 +24,19 @@ type inboxRequest struct {
 }
 
 // Rows implements news.InboxStore.
-func (s Inboxes) Rows(ctx context.Context, memberID int64, at time.Time, publication int64, limit int) ([]news.Row, error) {
-	request := inboxRequest{memberID, at, publication, limit}
-	if limit <= maxBatchedRows {
-		rows, err := s.db.inboxes.Do(ctx, request)
-		return rows, failure("read the inbox", err)
-	}
-	results, err := s.db.on(longInboxReads).readInboxes(ctx, []inboxRequest{request})
-	return slices.Concat(results...), failure("read the inbox", err)
+func (s Inboxes) Rows(ctx context.Context, memberID int64, from news.Cursor, limit int) ([]news.Row, error) {
+	rows, err := s.db.inboxes.Do(ctx, inboxRequest{memberID, from.At, from.Publication, limit})
+	return rows, failure("read the inbox", err)
 }
 
-// The late rows have an index of their own, so that this one still needs no visit to the table.
+// The late rows have an index of their own, so that only a member who has any needs a visit to the table.
 const inboxesSQL = `
-select q.place - 1, p.*, p.item_id = any (late.items)
+select q.place - 1, p.*,
+       late.has_any and (select is_late is true from bff.inbox
+                         where (member_id, visible_from, publication, item_id) = (q.id, p.visible_from, p.publication, p.item_id))
 from unnest((select $1::bigint[]), (select $2::timestamptz[]), (select $3::bigint[]), (select $4::bigint[]))
      with ordinality q (id, at, below, size, place)
-cross join lateral (select array(select item_id from bff.inbox where member_id = q.id and is_late) as items offset 0) late
+cross join lateral (select (select true from bff.inbox where member_id = q.id and is_late limit 1) is not null as has_any offset 0) late
 cross join lateral (select visible_from, publication, item_id, creator_id, follow_no from bff.inbox
                     where member_id = q.id and (visible_from, publication) <= (q.at, q.below)
                     order by visible_from desc, publication desc fetch first (q.size) rows with ties) p`
@@ -83,7 +76,7 @@ func (s Inboxes) UnreadFrom(ctx context.Context, memberID int64, marker time.Tim
 
 // Sources implements news.InboxStore.
 func (s Inboxes) Sources(ctx context.Context, itemIDs []int64) ([]news.Source, error) {
-	rows, err := s.db.on(sourceReads).NewsSources(ctx, itemIDs)
+	rows, err := s.db.on(sourceReads).NewsSources(ctx, sqlc.NewsSourcesParams{ItemIDs: itemIDs, TextBytes: core.PrefixBytes(news.MaxBody)})
 	return core.Map(rows, func(r sqlc.NewsSourcesRow) news.Source {
 		times := creator.Audio{CreatedAt: r.CreatedAt, ReleaseAt: r.ReleaseDate} // every type reports its times as audio does
 		return news.Source{

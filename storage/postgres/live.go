@@ -50,11 +50,11 @@ func (s Items) UpdateLive(ctx context.Context, creatorID, id int64, change func(
 // Lives implements creator.StudioStore.
 func (s Items) Lives(ctx context.Context, creatorID int64, below core.Position, limit int) ([]*creator.LiveRoom, error) {
 	rows, err := s.db.on(lookups).Lives(ctx, sqlc.LivesParams{MemberID: creatorID, Below: below.Keys[0], Limit: limit})
-	return core.Map(rows, toLive), failure("read lives", err)
+	return core.Map(rows, func(r sqlc.LivesRow) *creator.LiveRoom { return toLive(sqlc.LiveRoom(r)) }), failure("read lives", err)
 }
 
 // ActiveLives implements creator.CatalogStore.
 func (s Items) ActiveLives(ctx context.Context, creatorIDs []int64, from time.Time) (map[int64][]creator.LiveRoom, error) {
 	rows, err := s.db.on(liveReads).ActiveLives(ctx, sqlc.ActiveLivesParams{CreatorIDs: creatorIDs, Since: from})
-	return groupBy(rows, func(r sqlc.LiveRoom) (int64, creator.LiveRoom) { return r.MemberID, *toLive(r) }), failure("read lives", err)
+	return groupBy(rows, func(r sqlc.ActiveLivesRow) (int64, creator.LiveRoom) { return r.MemberID, *toLive(sqlc.LiveRoom(r)) }), failure("read lives", err)
 }

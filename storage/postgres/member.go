@@ -25,7 +25,7 @@ func toAccount(r sqlc.Member) *member.Account {
 // Accounts implements member.Store.
 func (s Members) Accounts(ctx context.Context, ids []int64) ([]*member.Account, error) {
 	rows, err := s.db.on(viewerReads).Members(ctx, ids)
-	return core.Map(rows, toAccount), failure("read members", err)
+	return core.Map(rows, func(r sqlc.MembersRow) *member.Account { return toAccount(sqlc.Member(r)) }), failure("read members", err)
 }
 
 // Sample picks active people at random. Half are picked among those who follow someone, since the others' tabs are nearly empty.

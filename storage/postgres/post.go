@@ -44,6 +44,6 @@ func (s Items) UpdatePost(ctx context.Context, creatorID, id int64, change func(
 
 // Posts implements creator.StudioStore.
 func (s Items) Posts(ctx context.Context, creatorID int64, below core.Position, limit int) ([]*creator.Post, error) {
-	rows, err := s.db.on(lookups).Posts(ctx, sqlc.PostsParams{MemberID: creatorID, At: below.At, Below: below.Keys[0], Limit: limit})
-	return core.Map(rows, toPost), failure("read posts", err)
+	rows, err := s.db.on(lookups).Posts(ctx, sqlc.PostsParams{MemberID: creatorID, At: below.At, Below: below.Keys[0], Limit: limit, TextBytes: creator.MaxTextBytes})
+	return core.Map(rows, func(r sqlc.PostsRow) *creator.Post { return toPost(sqlc.CreatorCommunity(r)) }), failure("read posts", err)
 }

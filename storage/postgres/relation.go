@@ -59,5 +59,5 @@ func (s Members) Block(ctx context.Context, id, otherID int64) error {
 // BlockedBy implements member.Store.
 func (s Members) BlockedBy(ctx context.Context, id, below int64, limit int) ([]*member.Account, error) {
 	rows, err := s.db.on(lookups).BlockedMembers(ctx, sqlc.BlockedMembersParams{MemberID: id, Below: below, Limit: limit})
-	return core.Map(rows, toAccount), failure("read blocked members", err)
+	return core.Map(rows, func(r sqlc.BlockedMembersRow) *member.Account { return toAccount(sqlc.Member(r)) }), failure("read blocked members", err)
 }

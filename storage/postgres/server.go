@@ -3,7 +3,9 @@ package postgres
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"math"
+	"slices"
 
 	"github.com/homefeed-bff/homefeed/domain/community"
 	"github.com/homefeed-bff/homefeed/domain/core"
@@ -22,34 +24,36 @@ func channelType(stored string) (_ community.ChannelType, isKnown bool) {
 	return kind, kind == community.Chat || kind == community.Voice || kind == community.Forum
 }
 
-// toServers takes a row for each channel, in the order of the servers.
-func toServers(rows []sqlc.ServerRow) (servers []*community.Server) {
-	for i, r := range rows {
-		if s := r.Server; i == 0 || s.ID != rows[i-1].Server.ID {
-			servers = append(servers, &community.Server{ID: s.ID, ManagerID: s.ManagerID, Name: s.Name, Description: s.Description, ImagePath: s.Profile, IsOpen: s.IsOpen})
-		}
-		if kind, isKnown := channelType(r.ChannelType); isKnown {
-			s := servers[len(servers)-1]
-			s.Channels = append(s.Channels, &community.Channel{ID: *r.ChannelID, ServerID: s.ID, CategoryID: r.CategoryID, Name: r.Name, Type: kind})
-		}
-	}
-	return servers
+func toServer(r sqlc.ServerRow) (*community.Server, error) {
+	s := &community.Server{ID: r.ID, ManagerID: r.ManagerID, Name: r.Name, Description: r.Description, ImagePath: r.Profile, IsOpen: r.IsOpen}
+	err := json.Unmarshal(r.Channels, &s.Channels)
+	s.Channels = slices.DeleteFunc(s.Channels, func(c *community.Channel) bool {
+		kind, isKnown := channelType(string(c.Type))
+		c.ServerID, c.Type = s.ID, kind
+		return !isKnown
+	})
+	return s, failure("read a server's channels", err)
 }
 
 // Server returns an undeleted server and whether the member belongs to it.
 func (c *Community) Server(ctx context.Context, serverID, memberID int64) (*community.Server, bool, error) {
-	rows, err := c.db.on(serverReads).Server(ctx, sqlc.ServerParams{ID: serverID, MemberID: memberID})
-	if len(rows) == 0 {
-		return nil, false, failure("read a server", cmp.Or[error](err, community.ErrNoServer))
+	row, err := c.db.on(serverReads).Server(ctx, sqlc.ServerParams{ID: serverID, MemberID: memberID, MaxChannels: community.MaxListed})
+	if err != nil {
+		return nil, false, failure("read a server", ifNoRow(err, community.ErrNoServer))
 	}
-	return toServers(rows)[0], rows[0].IsMember, nil
+	server, err := toServer(row)
+	return server, row.IsMember, err
 }
 
 // ServersOf returns the member's undeleted servers by id.
 func (c *Community) ServersOf(ctx context.Context, memberID int64, page core.PageRequest) ([]*community.Server, error) {
 	after := cmp.Or(page.After, &core.Position{Keys: [3]int64{math.MinInt64}})
-	rows, err := c.db.on(serverReads).ServersOf(ctx, sqlc.ServersOfParams{MemberID: memberID, After: after.Keys[0], Size: page.First + 1})
-	return toServers(core.Map(rows, func(r sqlc.ServersOfRow) sqlc.ServerRow { return sqlc.ServerRow(r) })), failure("list a member's servers", err)
+	rows, err := c.db.on(serverReads).ServersOf(ctx, sqlc.ServersOfParams{MemberID: memberID, After: after.Keys[0], Size: page.First + 1, MaxChannels: community.MaxListed})
+	servers := make([]*community.Server, len(rows))
+	for i := 0; i < len(rows) && err == nil; i++ {
+		servers[i], err = toServer(sqlc.ServerRow(rows[i]))
+	}
+	return servers, failure("list a member's servers", err)
 }
 
 // Channel returns an undeleted channel of an undeleted server.
@@ -62,9 +66,9 @@ func (c *Community) Channel(ctx context.Context, channelID int64) (*community.Ch
 	return &community.Channel{ID: r.ID, ServerID: r.ServerID, CategoryID: r.CategoryID, Name: r.Name, Type: kind}, nil
 }
 
-// Categories returns a server's categories by id.
-func (c *Community) Categories(ctx context.Context, serverID int64) ([]community.Category, error) {
-	rows, err := c.db.on(serverReads).Categories(ctx, serverID)
+// Categories returns a server's first categories by id.
+func (c *Community) Categories(ctx context.Context, serverID int64, limit int) ([]community.Category, error) {
+	rows, err := c.db.on(serverReads).Categories(ctx, sqlc.CategoriesParams{ServerID: serverID, Limit: limit})
 	return core.Map(rows, func(r sqlc.CategoriesRow) community.Category { return community.Category(r) }), failure("read a server's categories", err)
 }
 

@@ -24,17 +24,31 @@ func (c *Community) MessagesAt(ctx context.Context, channelID, offset int64, lim
 }
 
 func (c *Community) messages(ctx context.Context, channelIDs []int64, below core.Position, skip int64, size int) (map[int64][]*community.Message, error) {
-	rows, err := c.db.on(messageReads).Messages(ctx, sqlc.MessagesParams{ChannelIDs: channelIDs, At: below.At, Below: below.Keys[0], Skip: skip, Size: size})
+	rows, err := c.db.on(messageReads).Messages(ctx, sqlc.MessagesParams{
+		ChannelIDs: channelIDs, At: below.At, Below: below.Keys[0], Skip: skip, Size: size, Total: community.MaxMessages + 1,
+		ContentBytes: community.MaxContentBytes, MaxFiles: community.MaxFiles, FilesBytes: community.MaxFilesBytes,
+	})
+	if len(rows) > community.MaxMessages {
+		return nil, community.ErrTooManyMessages
+	}
 	lists := groupBy(rows, func(r sqlc.MessagesRow) (int64, *community.Message) { return r.ChannelID, new(community.Message(r)) })
 	return lists, failure("read messages", err)
 }
 
-// Emojis returns the messages' emojis by id.
-func (c *Community) Emojis(ctx context.Context, messageIDs []int64) (map[int64][]community.Emoji, error) {
-	rows, err := c.db.on(messageReads).Emojis(ctx, messageIDs)
+// Emojis returns each message's first emojis by id.
+func (c *Community) Emojis(ctx context.Context, messageIDs []int64, limit int) (map[int64][]community.Emoji, error) {
+	rows, err := c.db.on(messageReads).Emojis(ctx, sqlc.EmojisParams{MessageIDs: messageIDs, Size: limit})
 	return groupBy(rows, func(r sqlc.Emoji) (int64, community.Emoji) {
 		return r.ServerMessageID, community.Emoji{ID: r.ID, TypeID: r.TypeID, MemberID: r.MemberID}
 	}), failure("read emojis", err)
+}
+
+// EmojiCounts counts all of each message's emojis, and returns the most used types.
+func (c *Community) EmojiCounts(ctx context.Context, viewerID int64, messageIDs []int64, limit int) (map[int64][]community.EmojiCount, error) {
+	rows, err := c.db.on(messageReads).EmojiCounts(ctx, sqlc.EmojiCountsParams{MessageIDs: messageIDs, ViewerID: viewerID, Size: limit})
+	return groupBy(rows, func(r sqlc.EmojiCountsRow) (int64, community.EmojiCount) {
+		return r.MessageID, community.EmojiCount{TypeID: r.TypeID, Count: r.Count, IncludesViewer: r.IncludesViewer}
+	}), failure("count emojis", err)
 }
 
 // CommentCounts counts the messages' undeleted comments.

@@ -22,6 +22,7 @@ sql:
           character_ids: CharacterIDs
           item_ids: ItemIDs
           member_ids: MemberIDs
+          message_ids: MessageIDs
           profile_ids: ProfileIDs
           room_ids: RoomIDs
           server_ids: ServerIDs

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -20,28 +21,43 @@ type viewerRequest struct {
 type viewerResult struct {
 	viewer  *member.Viewer
 	changes cache.Changes
+	isLarge bool // a list is longer than maxSharedRelations
 }
 
 // Viewer implements member.Store.
 func (s Members) Viewer(ctx context.Context, id int64, since cache.Position) (*member.Viewer, cache.Changes, error) {
-	result, err := s.db.viewers.Do(ctx, viewerRequest{id, since})
+	request := viewerRequest{id, since}
+	result, err := s.db.viewers.Do(ctx, request)
+	if result.isLarge {
+		var results []viewerResult
+		results, err = s.db.on(largeViewerReads).readViewers(ctx, wholeViewersSQL, []viewerRequest{request})
+		result = results[0]
+	}
+	if err != nil {
+		result.viewer = nil
+	}
 	if result.viewer == nil {
 		result.changes = cache.Changes{Until: since}
 	}
 	return result.viewer, result.changes, failure("read the member", err)
 }
 
-// Every request runs this. The aggregates keep the order of the index scans beneath them.
+// A member with more follows, blocks or mutes is read again alone, so that those who share a statement do not wait for them.
+const maxSharedRelations = 1000
+
+var sharedViewersSQL, wholeViewersSQL = fmt.Sprintf(viewersSQL, maxSharedRelations+1), fmt.Sprintf(viewersSQL, "all")
+
+// Every request runs this, with a limit on each list. The aggregates keep the order of the index scans beneath them.
 //
 // Here and in the other batched statements, a subquery hides the length of the arrays. A planner that
 // saw it would find a plan for one member cheaper than the cached one, and plan anew on every call.
 const viewersSQL = `
-select q.place - 1, m.nickname, m.profile_image, case when bff.enum_is(m.role, 'CREATOR') then 'CREATOR' else 'USER' end,
-       m.gender, m.country_code, m.is_auth, m.is_adult_content_visible,
+select q.place - 1, bff.short_text(m.nickname), bff.short_text(m.profile_image), case when bff.enum_is(m.role, 'CREATOR') then 'CREATOR' else 'USER' end,
+       bff.short_text(m.gender), bff.short_text(m.country_code), m.is_auth, m.is_adult_content_visible,
        follows.creators, follows.numbers, follows.times,
        array(select blocked_member_id from block_member where member_id = q.id and is_active
              union all
-             select member_id from block_member where blocked_member_id = q.id and is_active),
+             select member_id from block_member where blocked_member_id = q.id and is_active limit %[1]v),
        mutes.creators, mutes.times, mutes.untils,
        marker.visible_from, marker.keys,
        ` + epochSQL + `, (select pg_current_snapshot()::text),
@@ -50,22 +66,26 @@ select q.place - 1, m.nickname, m.profile_image, case when bff.enum_is(m.role, '
 from unnest((select $1::bigint[])) with ordinality q (id, place)
 cross join lateral (select * from member where id = q.id and is_active and not is_erased offset 0) m
 cross join lateral (select array_agg(creator_id) creators, array_agg(follow_no) numbers, array_agg(followed_at) times
-                    from (select * from creator_following where member_id = q.id and is_active order by creator_id) f) follows
+                    from (select * from creator_following where member_id = q.id and is_active order by creator_id limit %[1]v) f) follows
 cross join lateral (select array_agg(creator_id) creators, array_agg(muted_at) times, array_agg(until) untils
-                    from bff.mute where member_id = q.id) mutes
+                    from (select * from bff.mute where member_id = q.id order by creator_id limit %[1]v) u) mutes
 left join lateral (select visible_from, array[publication, rank_key, creator_key] keys
                    from bff.news_marker where member_id = q.id offset 0) marker on true`
 
 func (db *DB) readViewers(ctx context.Context, requests []viewerRequest) ([]viewerResult, error) {
+	return db.on(viewerReads).readViewers(ctx, sharedViewersSQL, requests)
+}
+
+func (s share) readViewers(ctx context.Context, sql string, requests []viewerRequest) ([]viewerResult, error) {
 	// The requests share a tracker, which has taken in every position that they name. So any one serves them all.
 	since := requests[len(requests)-1].since
 	results := make([]viewerResult, len(requests))
 	ids := core.Map(requests, func(q viewerRequest) int64 { return q.id })
-	rows, _ := db.on(viewerReads).Query(ctx, viewersSQL, ids, since.Snapshot) // its error comes out of the rows
+	rows, _ := s.Query(ctx, sql, ids, since.Snapshot) // its error comes out of the rows
 	var row viewerRow
 	_, err := pgx.ForEachRow(rows, row.targets(), func() error {
 		changes, err := row.log.changes(since)
-		results[row.index] = viewerResult{row.viewer(ids[row.index]), changes}
+		results[row.index] = viewerResult{row.viewer(ids[row.index]), changes, max(len(row.followed), len(row.blocked), len(row.muted)) > maxSharedRelations}
 		return err
 	})
 	return results, err

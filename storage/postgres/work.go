@@ -18,14 +18,16 @@ var (
 	releaseReads = newWork("releases", connpool.Reserved)
 	changePolls  = newWork("change_log", connpool.Reserved)
 
-	longInboxReads  = newWork("long_inbox", connpool.Ordinary)
-	chatChanges     = newWork("chat_changes", connpool.Ordinary)
-	lookups         = newWork("lookups", connpool.Ordinary) // items and lists, outside the tab
-	calendars       = newWork("calendars", connpool.Ordinary)
-	serverReads     = newWork("servers", connpool.Ordinary)
-	messageReads    = newWork("server_messages", connpool.Ordinary)
-	lastChannels    = newWork("last_channels", connpool.Ordinary)
-	recommendations = newWork("recommendations", connpool.Ordinary)
+	longInboxReads   = newWork("long_inbox", connpool.Ordinary)
+	deepInboxReads   = newWork("deep_inbox", connpool.Heavy)
+	largeViewerReads = newWork("large_member", connpool.Heavy)
+	chatChanges      = newWork("chat_changes", connpool.Ordinary)
+	lookups          = newWork("lookups", connpool.Ordinary) // items and lists, outside the tab
+	calendars        = newWork("calendars", connpool.Ordinary)
+	serverReads      = newWork("servers", connpool.Ordinary)
+	messageReads     = newWork("server_messages", connpool.Ordinary)
+	lastChannels     = newWork("last_channels", connpool.Ordinary)
+	recommendations  = newWork("recommendations", connpool.Ordinary)
 
 	memberWrites = newWork("member_writes", connpool.Ordinary) // relations, preferences and markers
 	publishing   = newWork("publishing", connpool.Ordinary)

@@ -23,8 +23,9 @@ const (
 
 // listSizes holds the lists that have no `first` argument and are not of the default size.
 var listSizes = map[string]int{
-	"Message.files":  1,
-	"Message.emojis": 3,
+	"Message.files":       1,
+	"Message.emojis":      3,
+	"Message.emojiCounts": 3,
 }
 
 // longTexts holds the fields that are served whole, and may be tens of kilobytes long.

@@ -579,8 +579,8 @@ components:
         writer: { type: string }
         content: { type: string }
         deleted: { type: boolean }
-        files: { type: array, nullable: true, items: { $ref: '#/components/schemas/File' } }
-        emojis: { type: array, items: { $ref: '#/components/schemas/Emoji' } }
+        files: { type: array, nullable: true, maxItems: 100, items: { $ref: '#/components/schemas/File' } }
+        emojis: { type: array, description: The first 200 by id., maxItems: 200, items: { $ref: '#/components/schemas/Emoji' } }
         createdAt: { $ref: '#/components/schemas/LocalTime' }
         modifiedAt: { nullable: true, allOf: [{ $ref: '#/components/schemas/LocalTime' }] }
     File:

@@ -15,10 +15,12 @@ select * from content where id = $1 for share;
 update content set title = $2, detail = $3, cover_image = $4, release_date = $5, is_adult = $6, is_active = $7 where id = $1;
 
 -- name: Audios :many
-select * from content
+select id, member_id, bff.short_text(title) as title, bff.prefix(detail, @text_bytes::integer) as detail,
+       coalesce(bff.short_text(cover_image), cover_image) as cover_image, release_date, is_adult, is_active, created_at
+from content
 where member_id = $1 and is_active and (least(greatest(created_at, '0001-01-02 00:00Z'), '9999-12-30 00:00Z'), id) < (@at::timestamptz, @below::bigint)
 order by least(greatest(created_at, '0001-01-02 00:00Z'), '9999-12-30 00:00Z') desc, id desc limit $2;
 
 -- name: Releases :many
-select id as audio_id, member_id as creator_id, title, release_date::timestamptz as at, is_adult from content
+select id as audio_id, member_id as creator_id, bff.short_text(title) as title, release_date::timestamptz as at, is_adult from content
 where member_id = any (@creator_ids::bigint[]) and is_active and release_date >= @since::timestamptz;

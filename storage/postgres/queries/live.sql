@@ -14,8 +14,12 @@ set channel_name = $2, begin_date_time = $3, is_active = $4, title = $5, is_adul
 where id = $1;
 
 -- name: Lives :many
-select * from live_room where member_id = $1 and is_active and id < @below order by id desc limit $2;
+select id, member_id, bff.short_text(title) as title, coalesce(bff.short_text(channel_name), channel_name) as channel_name,
+       begin_date_time, is_adult, gender_restriction, is_available_join_creator, is_active
+from live_room where member_id = $1 and is_active and id < @below order by id desc limit $2;
 
 -- name: ActiveLives :many
-select * from live_room
+select id, member_id, bff.short_text(title) as title, coalesce(bff.short_text(channel_name), channel_name) as channel_name,
+       begin_date_time, is_adult, gender_restriction, is_available_join_creator, is_active
+from live_room
 where member_id = any (@creator_ids::bigint[]) and is_active and (channel_name is not null or begin_date_time >= @since);

@@ -1,5 +1,8 @@
 -- name: Members :many
-select * from member where id = any (@ids::bigint[]) and not is_erased;
+select m.id, bff.short_text(m.nickname) as nickname, coalesce(bff.short_text(m.profile_image), m.profile_image) as profile_image,
+       m.role, m.member_kind, m.gender, coalesce(bff.short_text(m.country_code), m.country_code) as country_code,
+       m.is_auth, m.is_adult_content_visible, m.is_active, m.created_at, m.is_erased
+from member m where m.id = any (@ids::bigint[]) and not m.is_erased;
 
 -- name: InsertOrLockMember :execrows
 -- An existing row is locked although the condition leaves it as it is, and does not count as a row written.

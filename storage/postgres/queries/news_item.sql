@@ -8,13 +8,15 @@ update bff.news_item set visible_from = $2 where source_key = $1 and visible_fro
 
 -- name: NewsSources :many
 -- One branch for each news type. A row that has passed to another creator no longer counts as the item's source.
+-- filteredInboxSQL passes over the rows of items that this leaves out.
 select i.id, i.source_key, i.type, i.target_id, i.rank, source.*
 from bff.news_item i
 cross join lateral (
-    select a.title, a.detail as text, a.cover_image as image_path, a.is_adult, a.created_at, a.release_date, 0::integer as price from content a
+    select bff.short_text(a.title) as title, bff.prefix(a.detail, @text_bytes::integer) as text,
+           coalesce(bff.short_text(a.cover_image), a.cover_image) as image_path, a.is_adult, a.created_at, a.release_date, 0::integer as price from content a
     where i.type = 'AUDIO_CONTENT' and a.id = i.target_id and a.member_id = i.creator_id and a.is_active
     union all
-    select '', p.content, p.image_path, p.is_adult, p.created_at, null, p.price from creator_community p
+    select '', bff.prefix(p.content, @text_bytes::integer), bff.short_text(p.image_path), p.is_adult, p.created_at, null, p.price from creator_community p
     where i.type = 'COMMUNITY_POST' and p.id = i.target_id and p.member_id = i.creator_id and p.is_active
     union all
     select '', '', null, false, i.published_at, i.visible_from, 0

@@ -39,6 +39,9 @@ insert into block_member (member_id, blocked_member_id) values ($1, $2) on confl
 update block_member set is_active = false where member_id = $1 and blocked_member_id = $2;
 
 -- name: BlockedMembers :many
-select m.* from member m
+select m.id, bff.short_text(m.nickname) as nickname, coalesce(bff.short_text(m.profile_image), m.profile_image) as profile_image,
+       m.role, m.member_kind, m.gender, coalesce(bff.short_text(m.country_code), m.country_code) as country_code,
+       m.is_auth, m.is_adult_content_visible, m.is_active, m.created_at, m.is_erased
+from member m
 where m.id < @below and not m.is_erased and m.id in (select b.blocked_member_id from block_member b where b.member_id = $1 and b.is_active)
 order by m.id desc limit $2;

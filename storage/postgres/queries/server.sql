@@ -1,26 +1,34 @@
--- name: Server :many
--- A row for each channel.
-select sqlc.embed(s), exists (select from server_member m where m.server_id = s.id and m.member_id = $2 and not m.is_deleted) as is_member,
-       c.id as channel_id, c.category_id, coalesce(c.name, '') as name, coalesce(c.channel_type, '') as channel_type
-from server s left join channel c on c.server_id = s.id and not c.is_deleted
-where s.id = $1 and not s.is_deleted order by c.id;
+-- name: Server :one
+-- The channels come as JSON, so that the server's text is not repeated for each.
+select s.id, s.manager_id, bff.short_text(s.name) as name, coalesce(bff.short_text(s.description), s.description) as description,
+       coalesce(bff.short_text(s.profile), s.profile) as profile, s.is_open,
+       exists (select from server_member m where m.server_id = s.id and m.member_id = @member_id and not m.is_deleted) as is_member,
+       (select coalesce(json_agg(c order by c.id), '[]') from (
+            select id, category_id as categoryid, bff.short_text(name) as name, bff.short_text(channel_type) as type from channel
+            where server_id = s.id and not is_deleted order by id limit @max_channels::integer) c)::json as channels
+from server s where s.id = @id and not s.is_deleted;
 
 -- name: ServersOf :many
-select sqlc.embed(s), true as is_member, c.id as channel_id, c.category_id, coalesce(c.name, '') as name, coalesce(c.channel_type, '') as channel_type
-from server s left join channel c on c.server_id = s.id and not c.is_deleted
+select s.id, s.manager_id, bff.short_text(s.name) as name, coalesce(bff.short_text(s.description), s.description) as description,
+       coalesce(bff.short_text(s.profile), s.profile) as profile, s.is_open, true as is_member,
+       (select coalesce(json_agg(c order by c.id), '[]') from (
+            select id, category_id as categoryid, bff.short_text(name) as name, bff.short_text(channel_type) as type from channel
+            where server_id = s.id and not is_deleted order by id limit @max_channels::integer) c)::json as channels
+from server s
 where s.id = any (array(select m.server_id from server_member m join server joined on joined.id = m.server_id
                         where m.member_id = @member_id and m.server_id > @after and not m.is_deleted and not joined.is_deleted
                         order by m.server_id limit @size::integer))
-order by s.id, c.id;
+order by s.id;
 
 -- name: Channel :one
-select c.* from channel c join server s on s.id = c.server_id where c.id = $1 and not c.is_deleted and not s.is_deleted;
+select c.id, c.server_id, c.category_id, bff.short_text(c.name) as name, c.channel_type
+from channel c join server s on s.id = c.server_id where c.id = $1 and not c.is_deleted and not s.is_deleted;
 
 -- name: Categories :many
-select id, name from category where server_id = $1 order by id;
+select id, bff.short_text(name) as name from category where server_id = $1 order by id limit $2;
 
 -- name: ServerMembers :many
-select s.member_id, coalesce((select m.nickname from member m where m.id = s.member_id and not m.is_erased), '')::text as nickname
+select s.member_id, coalesce((select bff.short_text(m.nickname) from member m where m.id = s.member_id and not m.is_erased), '')::text as nickname
 from server_member s where s.server_id = $1 and not s.is_deleted order by s.member_id limit $2;
 
 -- name: CheckVisits :many

@@ -2,20 +2,31 @@
 -- The conditions and the clamped time must match the index server_message_top_level to the letter.
 -- A subquery hides the limit from the planner. Knowing it, and expecting the average channel to be
 -- shorter than a page, the planner could choose to sort a whole channel.
-select page.* from (select unnest(@channel_ids::bigint[]) as id) wanted, lateral (
+select page.id, page.channel_id, page.author_id, bff.prefix(page.content, @content_bytes::integer) as content, page.created_at, page.modified_at,
+       bff.first_entries(page.files, @max_files::integer, @files_bytes::integer) as files_json
+from (select unnest(@channel_ids::bigint[]) as id) wanted, lateral (
     select * from (
         select id, channel_id, member_id as author_id, content,
-               least(greatest(created_at, '0001-01-02 00:00Z'), '9999-12-30 00:00Z')::timestamptz as created_at, modified_at, files as files_json
+               least(greatest(created_at, '0001-01-02 00:00Z'), '9999-12-30 00:00Z')::timestamptz as created_at, modified_at, files
         from server_message where (parent_id is null or parent_id = 0) and not is_deleted) m
     where m.channel_id = wanted.id and (m.created_at, m.id) < (@at::timestamptz, @below::bigint)
     order by m.created_at desc, m.id desc offset @skip::bigint limit (select @size::integer)) page
-order by page.created_at desc, page.id desc;
+order by page.created_at desc, page.id desc limit (select @total::integer);
 
 -- name: CountMessages :one
 select count(*) from server_message where channel_id = $1 and (parent_id is null or parent_id = 0) and not is_deleted;
 
 -- name: Emojis :many
-select * from emoji where server_message_id = any (@message_ids::bigint[]) order by id;
+-- The order by the message too keeps the planner from walking the primary key in search of a message's emojis.
+select e.* from (select unnest(@message_ids::bigint[]) as id) m, lateral (
+    select * from emoji where server_message_id between m.id and m.id order by server_message_id, id limit (select @size::integer)) e
+order by e.id;
+
+-- name: EmojiCounts :many
+select m.id::bigint as message_id, e.* from (select unnest(@message_ids::bigint[]) as id) m, lateral (
+    select type_id, count(*)::integer as count, bool_or(member_id = @viewer_id::bigint) as includes_viewer from emoji
+    where server_message_id = m.id group by type_id order by count(*) desc, type_id limit @size::integer) e
+order by e.count desc, e.type_id;
 
 -- name: CommentCounts :many
 select parent_id::bigint as parent_id, count(*)::integer as comments from server_message

@@ -22,7 +22,7 @@ func callerOf(ctx context.Context) caller {
 // limiter decides who may take a connection. Up to half of the pool is reserved, one connection for each kind with
 // a reservation, and the rest is common. Three rules bound what work can hold when it is stuck:
 //
-//   - A kind holds at most a quarter of the pool, or half if it is essential.
+//   - A kind holds at most a quarter of the pool, half if it is essential, or a sixteenth if it is heavy.
 //   - A kind takes a common connection only while it holds fewer of them than are free. So each further kind that
 //     gets stuck takes half of what is left.
 //   - Likewise, a caller takes a connection only while it holds fewer in that share than the share can still take.
@@ -41,7 +41,7 @@ type limiter struct {
 func newLimiter(size int, shares []*Share) *limiter {
 	reserved := 0
 	for _, s := range shares {
-		if s.kind.Priority != Ordinary {
+		if s.kind.Priority >= Reserved {
 			reserved++
 		}
 	}
@@ -50,10 +50,14 @@ func newLimiter(size int, shares []*Share) *limiter {
 }
 
 func (l *limiter) limit(s *Share) int {
-	if s.kind.Priority == Essential {
+	switch s.kind.Priority {
+	case Essential:
 		return max(1, l.size/2)
+	case Heavy:
+		return max(1, l.size/16)
+	default:
+		return max(1, l.size/4)
 	}
-	return max(1, l.size/4)
 }
 
 func (l *limiter) mayTakeReserved(s *Share) bool {

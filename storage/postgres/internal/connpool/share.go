@@ -14,6 +14,7 @@ type Priority int
 // The priorities.
 const (
 	Ordinary  Priority = iota // uses only the common connections
+	Heavy                     // the same, and few of them, because each of its statements keeps a core of the database busy
 	Reserved                  // has a connection of its own, and may use common ones too
 	Essential                 // the same, and keeps one in a pool that is too small for all the reservations
 )

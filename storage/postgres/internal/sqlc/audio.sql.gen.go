@@ -11,22 +11,38 @@ import (
 )
 
 const audios = `-- name: Audios :many
-select id, member_id, title, detail, cover_image, release_date, is_adult, is_active, created_at from content
-where member_id = $1 and is_active and (least(greatest(created_at, '0001-01-02 00:00Z'), '9999-12-30 00:00Z'), id) < ($3::timestamptz, $4::bigint)
+select id, member_id, bff.short_text(title) as title, bff.prefix(detail, $3::integer) as detail,
+       coalesce(bff.short_text(cover_image), cover_image) as cover_image, release_date, is_adult, is_active, created_at
+from content
+where member_id = $1 and is_active and (least(greatest(created_at, '0001-01-02 00:00Z'), '9999-12-30 00:00Z'), id) < ($4::timestamptz, $5::bigint)
 order by least(greatest(created_at, '0001-01-02 00:00Z'), '9999-12-30 00:00Z') desc, id desc limit $2
 `
 
 type AudiosParams struct {
-	MemberID int64
-	Limit    int
-	At       time.Time
-	Below    int64
+	MemberID  int64
+	Limit     int
+	TextBytes int
+	At        time.Time
+	Below     int64
 }
 
-func (q *Queries) Audios(ctx context.Context, arg AudiosParams) ([]Content, error) {
+type AudiosRow struct {
+	ID          int64
+	MemberID    int64
+	Title       string
+	Detail      string
+	CoverImage  *string
+	ReleaseDate *time.Time
+	IsAdult     bool
+	IsActive    bool
+	CreatedAt   time.Time
+}
+
+func (q *Queries) Audios(ctx context.Context, arg AudiosParams) ([]AudiosRow, error) {
 	rows, err := q.db.Query(ctx, audios,
 		arg.MemberID,
 		arg.Limit,
+		arg.TextBytes,
 		arg.At,
 		arg.Below,
 	)
@@ -34,9 +50,9 @@ func (q *Queries) Audios(ctx context.Context, arg AudiosParams) ([]Content, erro
 		return nil, err
 	}
 	defer rows.Close()
-	var items []Content
+	var items []AudiosRow
 	for rows.Next() {
-		var i Content
+		var i AudiosRow
 		if err := rows.Scan(
 			&i.ID,
 			&i.MemberID,
@@ -143,7 +159,7 @@ func (q *Queries) LockAudioForShare(ctx context.Context, id int64) (Content, err
 }
 
 const releases = `-- name: Releases :many
-select id as audio_id, member_id as creator_id, title, release_date::timestamptz as at, is_adult from content
+select id as audio_id, member_id as creator_id, bff.short_text(title) as title, release_date::timestamptz as at, is_adult from content
 where member_id = any ($1::bigint[]) and is_active and release_date >= $2::timestamptz
 `
 

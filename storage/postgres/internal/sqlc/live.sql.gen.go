@@ -13,7 +13,9 @@ import (
 )
 
 const activeLives = `-- name: ActiveLives :many
-select id, member_id, title, channel_name, begin_date_time, is_adult, gender_restriction, is_available_join_creator, is_active from live_room
+select id, member_id, bff.short_text(title) as title, coalesce(bff.short_text(channel_name), channel_name) as channel_name,
+       begin_date_time, is_adult, gender_restriction, is_available_join_creator, is_active
+from live_room
 where member_id = any ($1::bigint[]) and is_active and (channel_name is not null or begin_date_time >= $2)
 `
 
@@ -22,15 +24,27 @@ type ActiveLivesParams struct {
 	Since      time.Time
 }
 
-func (q *Queries) ActiveLives(ctx context.Context, arg ActiveLivesParams) ([]LiveRoom, error) {
+type ActiveLivesRow struct {
+	ID                     int64
+	MemberID               int64
+	Title                  string
+	ChannelName            *string
+	BeginDateTime          time.Time
+	IsAdult                bool
+	GenderRestriction      creator.GenderRestriction
+	IsAvailableJoinCreator bool
+	IsActive               bool
+}
+
+func (q *Queries) ActiveLives(ctx context.Context, arg ActiveLivesParams) ([]ActiveLivesRow, error) {
 	rows, err := q.db.Query(ctx, activeLives, arg.CreatorIDs, arg.Since)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []LiveRoom
+	var items []ActiveLivesRow
 	for rows.Next() {
-		var i LiveRoom
+		var i ActiveLivesRow
 		if err := rows.Scan(
 			&i.ID,
 			&i.MemberID,
@@ -84,7 +98,9 @@ func (q *Queries) InsertLive(ctx context.Context, arg InsertLiveParams) (int64, 
 }
 
 const lives = `-- name: Lives :many
-select id, member_id, title, channel_name, begin_date_time, is_adult, gender_restriction, is_available_join_creator, is_active from live_room where member_id = $1 and is_active and id < $3 order by id desc limit $2
+select id, member_id, bff.short_text(title) as title, coalesce(bff.short_text(channel_name), channel_name) as channel_name,
+       begin_date_time, is_adult, gender_restriction, is_available_join_creator, is_active
+from live_room where member_id = $1 and is_active and id < $3 order by id desc limit $2
 `
 
 type LivesParams struct {
@@ -93,15 +109,27 @@ type LivesParams struct {
 	Below    int64
 }
 
-func (q *Queries) Lives(ctx context.Context, arg LivesParams) ([]LiveRoom, error) {
+type LivesRow struct {
+	ID                     int64
+	MemberID               int64
+	Title                  string
+	ChannelName            *string
+	BeginDateTime          time.Time
+	IsAdult                bool
+	GenderRestriction      creator.GenderRestriction
+	IsAvailableJoinCreator bool
+	IsActive               bool
+}
+
+func (q *Queries) Lives(ctx context.Context, arg LivesParams) ([]LivesRow, error) {
 	rows, err := q.db.Query(ctx, lives, arg.MemberID, arg.Limit, arg.Below)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []LiveRoom
+	var items []LivesRow
 	for rows.Next() {
-		var i LiveRoom
+		var i LivesRow
 		if err := rows.Scan(
 			&i.ID,
 			&i.MemberID,

@@ -123,17 +123,23 @@ const newsSources = `-- name: NewsSources :many
 select i.id, i.source_key, i.type, i.target_id, i.rank, source.title, source.text, source.image_path, source.is_adult, source.created_at, source.release_date, source.price
 from bff.news_item i
 cross join lateral (
-    select a.title, a.detail as text, a.cover_image as image_path, a.is_adult, a.created_at, a.release_date, 0::integer as price from content a
+    select bff.short_text(a.title) as title, bff.prefix(a.detail, $1::integer) as text,
+           coalesce(bff.short_text(a.cover_image), a.cover_image) as image_path, a.is_adult, a.created_at, a.release_date, 0::integer as price from content a
     where i.type = 'AUDIO_CONTENT' and a.id = i.target_id and a.member_id = i.creator_id and a.is_active
     union all
-    select '', p.content, p.image_path, p.is_adult, p.created_at, null, p.price from creator_community p
+    select '', bff.prefix(p.content, $1::integer), bff.short_text(p.image_path), p.is_adult, p.created_at, null, p.price from creator_community p
     where i.type = 'COMMUNITY_POST' and p.id = i.target_id and p.member_id = i.creator_id and p.is_active
     union all
     select '', '', null, false, i.published_at, i.visible_from, 0
     where i.type = 'CREATOR_RANKING' and i.rank is not null
 ) source
-where i.id = any ($1::bigint[])
+where i.id = any ($2::bigint[])
 `
+
+type NewsSourcesParams struct {
+	TextBytes int
+	ItemIDs   []int64
+}
 
 type NewsSourcesRow struct {
 	ID          int64
@@ -151,8 +157,9 @@ type NewsSourcesRow struct {
 }
 
 // One branch for each news type. A row that has passed to another creator no longer counts as the item's source.
-func (q *Queries) NewsSources(ctx context.Context, itemIds []int64) ([]NewsSourcesRow, error) {
-	rows, err := q.db.Query(ctx, newsSources, itemIds)
+// filteredInboxSQL passes over the rows of items that this leaves out.
+func (q *Queries) NewsSources(ctx context.Context, arg NewsSourcesParams) ([]NewsSourcesRow, error) {
+	rows, err := q.db.Query(ctx, newsSources, arg.TextBytes, arg.ItemIDs)
 	if err != nil {
 		return nil, err
 	}

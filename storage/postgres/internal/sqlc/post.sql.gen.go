@@ -83,22 +83,37 @@ func (q *Queries) Post(ctx context.Context, id int64) (CreatorCommunity, error) 
 }
 
 const posts = `-- name: Posts :many
-select id, member_id, content, image_path, is_adult, is_active, created_at, price from creator_community
-where member_id = $1 and is_active and (least(greatest(created_at, '0001-01-02 00:00Z'), '9999-12-30 00:00Z'), id) < ($3::timestamptz, $4::bigint)
+select id, member_id, bff.prefix(content, $3::integer) as content, coalesce(bff.short_text(image_path), image_path) as image_path,
+       is_adult, is_active, created_at, price
+from creator_community
+where member_id = $1 and is_active and (least(greatest(created_at, '0001-01-02 00:00Z'), '9999-12-30 00:00Z'), id) < ($4::timestamptz, $5::bigint)
 order by least(greatest(created_at, '0001-01-02 00:00Z'), '9999-12-30 00:00Z') desc, id desc limit $2
 `
 
 type PostsParams struct {
-	MemberID int64
-	Limit    int
-	At       time.Time
-	Below    int64
+	MemberID  int64
+	Limit     int
+	TextBytes int
+	At        time.Time
+	Below     int64
 }
 
-func (q *Queries) Posts(ctx context.Context, arg PostsParams) ([]CreatorCommunity, error) {
+type PostsRow struct {
+	ID        int64
+	MemberID  int64
+	Content   string
+	ImagePath *string
+	IsAdult   bool
+	IsActive  bool
+	CreatedAt time.Time
+	Price     int
+}
+
+func (q *Queries) Posts(ctx context.Context, arg PostsParams) ([]PostsRow, error) {
 	rows, err := q.db.Query(ctx, posts,
 		arg.MemberID,
 		arg.Limit,
+		arg.TextBytes,
 		arg.At,
 		arg.Below,
 	)
@@ -106,9 +121,9 @@ func (q *Queries) Posts(ctx context.Context, arg PostsParams) ([]CreatorCommunit
 		return nil, err
 	}
 	defer rows.Close()
-	var items []CreatorCommunity
+	var items []PostsRow
 	for rows.Next() {
-		var i CreatorCommunity
+		var i PostsRow
 		if err := rows.Scan(
 			&i.ID,
 			&i.MemberID,

@@ -51,12 +51,65 @@ func (q *Queries) CountMessages(ctx context.Context, channelID int64) (int64, er
 	return count, err
 }
 
-const emojis = `-- name: Emojis :many
-select id, server_message_id, member_id, type_id from emoji where server_message_id = any ($1::bigint[]) order by id
+const emojiCounts = `-- name: EmojiCounts :many
+select m.id::bigint as message_id, e.type_id, e.count, e.includes_viewer from (select unnest($1::bigint[]) as id) m, lateral (
+    select type_id, count(*)::integer as count, bool_or(member_id = $2::bigint) as includes_viewer from emoji
+    where server_message_id = m.id group by type_id order by count(*) desc, type_id limit $3::integer) e
+order by e.count desc, e.type_id
 `
 
-func (q *Queries) Emojis(ctx context.Context, messageIds []int64) ([]Emoji, error) {
-	rows, err := q.db.Query(ctx, emojis, messageIds)
+type EmojiCountsParams struct {
+	MessageIDs []int64
+	ViewerID   int64
+	Size       int
+}
+
+type EmojiCountsRow struct {
+	MessageID      int64
+	TypeID         int64
+	Count          int
+	IncludesViewer bool
+}
+
+func (q *Queries) EmojiCounts(ctx context.Context, arg EmojiCountsParams) ([]EmojiCountsRow, error) {
+	rows, err := q.db.Query(ctx, emojiCounts, arg.MessageIDs, arg.ViewerID, arg.Size)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []EmojiCountsRow
+	for rows.Next() {
+		var i EmojiCountsRow
+		if err := rows.Scan(
+			&i.MessageID,
+			&i.TypeID,
+			&i.Count,
+			&i.IncludesViewer,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const emojis = `-- name: Emojis :many
+select e.id, e.server_message_id, e.member_id, e.type_id from (select unnest($1::bigint[]) as id) m, lateral (
+    select id, server_message_id, member_id, type_id from emoji where server_message_id between m.id and m.id order by server_message_id, id limit (select $2::integer)) e
+order by e.id
+`
+
+type EmojisParams struct {
+	MessageIDs []int64
+	Size       int
+}
+
+// The order by the message too keeps the planner from walking the primary key in search of a message's emojis.
+func (q *Queries) Emojis(ctx context.Context, arg EmojisParams) ([]Emoji, error) {
+	rows, err := q.db.Query(ctx, emojis, arg.MessageIDs, arg.Size)
 	if err != nil {
 		return nil, err
 	}
@@ -81,22 +134,28 @@ func (q *Queries) Emojis(ctx context.Context, messageIds []int64) ([]Emoji, erro
 }
 
 const messages = `-- name: Messages :many
-select page.id, page.channel_id, page.author_id, page.content, page.created_at, page.modified_at, page.files_json from (select unnest($1::bigint[]) as id) wanted, lateral (
-    select id, channel_id, author_id, content, created_at, modified_at, files_json from (
+select page.id, page.channel_id, page.author_id, bff.prefix(page.content, $1::integer) as content, page.created_at, page.modified_at,
+       bff.first_entries(page.files, $2::integer, $3::integer) as files_json
+from (select unnest($4::bigint[]) as id) wanted, lateral (
+    select id, channel_id, author_id, content, created_at, modified_at, files from (
         select id, channel_id, member_id as author_id, content,
-               least(greatest(created_at, '0001-01-02 00:00Z'), '9999-12-30 00:00Z')::timestamptz as created_at, modified_at, files as files_json
+               least(greatest(created_at, '0001-01-02 00:00Z'), '9999-12-30 00:00Z')::timestamptz as created_at, modified_at, files
         from server_message where (parent_id is null or parent_id = 0) and not is_deleted) m
-    where m.channel_id = wanted.id and (m.created_at, m.id) < ($2::timestamptz, $3::bigint)
-    order by m.created_at desc, m.id desc offset $4::bigint limit (select $5::integer)) page
-order by page.created_at desc, page.id desc
+    where m.channel_id = wanted.id and (m.created_at, m.id) < ($5::timestamptz, $6::bigint)
+    order by m.created_at desc, m.id desc offset $7::bigint limit (select $8::integer)) page
+order by page.created_at desc, page.id desc limit (select $9::integer)
 `
 
 type MessagesParams struct {
-	ChannelIDs []int64
-	At         time.Time
-	Below      int64
-	Skip       int64
-	Size       int
+	ContentBytes int
+	MaxFiles     int
+	FilesBytes   int
+	ChannelIDs   []int64
+	At           time.Time
+	Below        int64
+	Skip         int64
+	Size         int
+	Total        int
 }
 
 type MessagesRow struct {
@@ -114,11 +173,15 @@ type MessagesRow struct {
 // shorter than a page, the planner could choose to sort a whole channel.
 func (q *Queries) Messages(ctx context.Context, arg MessagesParams) ([]MessagesRow, error) {
 	rows, err := q.db.Query(ctx, messages,
+		arg.ContentBytes,
+		arg.MaxFiles,
+		arg.FilesBytes,
 		arg.ChannelIDs,
 		arg.At,
 		arg.Below,
 		arg.Skip,
 		arg.Size,
+		arg.Total,
 	)
 	if err != nil {
 		return nil, err

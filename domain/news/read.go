@@ -1,0 +1,126 @@
+package news
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/creator"
+)
+
+const (
+	// Up to so many rows are fetched as they come, in a statement that other members share. Nearly every read ends there.
+	maxUnfiltered = 200
+	// The most rows that a filtered read fetches at once.
+	maxFiltered = 1024
+)
+
+// Cursor is a place in an inbox. A read goes down from it, and includes it.
+type Cursor struct {
+	At          time.Time
+	Publication int64
+}
+
+// Below returns the place that follows this one.
+func (c Cursor) Below() *Cursor { return &Cursor{c.At, c.Publication - 1} }
+
+// CursorAfter returns where a read goes on that asked for limit rows and got these, or nil if they are fewer.
+func CursorAfter(rows []Row, limit int) *Cursor {
+	if len(rows) < limit {
+		return nil
+	}
+	last := rows[len(rows)-1]
+	return Cursor{last.VisibleFrom, last.Publication}.Below()
+}
+
+// Filter lets a store pass over rows that a read would reject, so that they need not be fetched.
+// It decides nothing: the rows that come back go through the same rules as any others.
+type Filter struct {
+	FollowNos     []int64        // the follows whose rows count
+	Types         []Type         // empty: all
+	Adult         bool           // whether adult items show
+	RankingsAfter time.Time      // a ranking from this time or before has expired
+	DownTo        *time.Time     // nothing is wanted before this
+	ReadUpTo      *core.Position // if set, only late rows are wanted below its publication
+}
+
+// search is what a read looks for.
+type search struct {
+	limit      int
+	page       core.PageRequest // the zero value starts at the top
+	types      []Type           // empty: all
+	onlyUnread bool
+	downTo     *time.Time       // nothing is wanted before this
+	wanted     func(*News) bool // a further condition, or nil
+}
+
+func (s *search) wants(n *News) bool {
+	return s.page.Admits(n.position) && (len(s.types) == 0 || slices.Contains(s.types, n.Type)) &&
+		(n.IsUnread || !s.onlyUnread) && (s.wanted == nil || s.wanted(n))
+}
+
+func (s *search) filter(visible *creator.VisibleCreators) *Filter {
+	viewer := visible.Viewer
+	filter := &Filter{
+		FollowNos: visible.UnmutedFollowNos(), Types: s.types, Adult: viewer.CanViewAdult(),
+		RankingsAfter: viewer.Now.Time.Add(-rankingLifetime), DownTo: s.downTo,
+	}
+	if s.onlyUnread {
+		filter.ReadUpTo = viewer.Marker
+	}
+	return filter
+}
+
+// read goes down the inbox until it has found enough. Any number of rows may be hidden, so after the first few
+// it has the store filter them.
+func (in *Inbox) read(ctx context.Context, visible *creator.VisibleCreators, s search) ([]*News, error) {
+	viewer := visible.Viewer
+	from := &Cursor{viewer.Now.Time, math.MaxInt64}
+	if after := s.page.After; after != nil && !after.At.After(from.At) {
+		from = &Cursor{after.At, after.Keys[0]}
+	}
+	found, read := make([]*News, 0, s.limit), 0
+	isOpen := func() bool {
+		return len(found) < s.limit && len(visible.Creators) > 0 && from != nil && (s.downTo == nil || !from.At.Before(*s.downTo))
+	}
+	collect := func(rows []Row) error {
+		shown, err := in.visibleNews(ctx, visible, rows)
+		for _, news := range shown {
+			if len(found) < s.limit && s.wants(news) {
+				found = append(found, news)
+			}
+		}
+		read += len(rows)
+		return err
+	}
+
+	for batch := s.limit * 4 / 3; isOpen() && batch <= maxUnfiltered; batch *= 4 {
+		rows, err := in.store.Rows(ctx, viewer.ID, *from, batch)
+		if err == nil {
+			err = collect(rows)
+		}
+		if err != nil {
+			return nil, err
+		}
+		from = CursorAfter(rows, batch)
+	}
+	var filter *Filter
+	for batch := s.limit; isOpen(); batch = min(batch*2, maxFiltered) {
+		isDeep := filter != nil
+		if !isDeep {
+			filter = s.filter(visible)
+		}
+		rows, next, err := in.store.FilteredRows(ctx, viewer.ID, *from, filter, batch, isDeep)
+		if err == nil {
+			err = collect(rows)
+		}
+		if err != nil {
+			return nil, err
+		}
+		from = next
+	}
+	in.observer.NewsRead(read, len(found))
+	return found, nil
+}

@@ -1,0 +1,48 @@
+package following_test
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestTextThatAnotherSystemStoredAtAnySizeIsServedUpToABound(t *testing.T) {
+	w := start(t)
+	w.fill()
+	w.Exec(strings.ReplaceAll(`
+		update member set nickname = LONG, profile_image = LONG, country_code = LONG;
+		update live_room set title = LONG, channel_name = LONG;
+		update content set title = LONG, detail = LONG, cover_image = LONG;
+		update creator_community set content = LONG, image_path = LONG;
+		update chat_message set message = LONG;
+		insert into block_member values (1001, 2)`, "LONG", `repeat('`+family+`', 80000)`)) // 2 MB
+	name := strings.Repeat(family, 655) + "👨‍" // the whole code points in 16 KiB
+
+	got := w.tab(fan)
+	for what, text := range map[string]string{
+		"the nickname": got.FollowingCreators[0].Nickname, "the image": strings.TrimPrefix(got.FollowingCreators[0].ProfileImageURL, cdn+"/"),
+		"the live": got.OnAirLives[0].Title, "the release": got.MonthlySchedules[0].Title, "the chat's target": got.RecentChats[0].TargetName,
+		"the thumbnail": strings.TrimPrefix(*got.RecentNews[0].ThumbnailImageURL, cdn+"/"),
+	} {
+		if text != name {
+			t.Errorf("%s has %d bytes, want %d", what, len(text), len(name))
+		}
+	}
+	same(t, "the preview", got.RecentChats[0].LastMessage, strings.Repeat(family, 30)+"...")
+	same(t, "the body", got.bodies(), []string{strings.Repeat(family, 1000)})
+
+	for _, c := range []struct {
+		caller    int64
+		selection string
+		bytes     int
+	}{
+		{fan, `nickname`, len(name)},
+		{fan, `blockedMembers { nodes { nickname profileImageUrl } }`, 2 * len(name)},
+		{ara, `liveRooms(first: 1) { nodes { title } }`, len(name)},
+		{ara, `posts(first: 1) { nodes { text imagePath } }`, 640_000 + len(name)},
+		{ara, `audios(first: 1) { nodes { title detail } }`, 640_000 + len(name)},
+	} {
+		if size := len(w.GraphQL(w.token(c.caller), `{ viewer { `+c.selection+` } }`, nil).Body); size < c.bytes || size > c.bytes+300 {
+			t.Errorf("%s gives %d bytes, want about %d", c.selection, size, c.bytes)
+		}
+	}
+}
