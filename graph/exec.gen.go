@@ -617,6 +617,18 @@ func (ec *executionContext) childFields_Emoji(ctx context.Context, field graphql
 	return nil, fmt.Errorf("no field named %q was found under type Emoji", field.Name)
 }
 
+func (ec *executionContext) childFields_EmojiCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "typeId":
+		return ec.fieldContext_EmojiCount_typeId(ctx, field)
+	case "count":
+		return ec.fieldContext_EmojiCount_count(ctx, field)
+	case "includesViewer":
+		return ec.fieldContext_EmojiCount_includesViewer(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type EmojiCount", field.Name)
+}
+
 func (ec *executionContext) childFields_File(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "url":
@@ -851,6 +863,8 @@ func (ec *executionContext) childFields_Message(ctx context.Context, field graph
 		return ec.fieldContext_Message_modifiedAt(ctx, field)
 	case "emojis":
 		return ec.fieldContext_Message_emojis(ctx, field)
+	case "emojiCounts":
+		return ec.fieldContext_Message_emojiCounts(ctx, field)
 	case "commentCount":
 		return ec.fieldContext_Message_commentCount(ctx, field)
 	}
@@ -4696,6 +4710,75 @@ func (ec *executionContext) fieldContext_Emoji_memberId(_ context.Context, field
 	return graphql.NewScalarFieldContext("Emoji", field, false, false, "ID")
 }
 
+func (ec *executionContext) _EmojiCount_typeId(ctx context.Context, field graphql.CollectedField, obj *community.EmojiCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_EmojiCount_typeId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TypeID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNID2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_EmojiCount_typeId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("EmojiCount", field, false, false, "ID")
+}
+
+func (ec *executionContext) _EmojiCount_count(ctx context.Context, field graphql.CollectedField, obj *community.EmojiCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_EmojiCount_count(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Count, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_EmojiCount_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("EmojiCount", field, false, false, "Int")
+}
+
+func (ec *executionContext) _EmojiCount_includesViewer(ctx context.Context, field graphql.CollectedField, obj *community.EmojiCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_EmojiCount_includesViewer(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IncludesViewer, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_EmojiCount_includesViewer(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("EmojiCount", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _File_url(ctx context.Context, field graphql.CollectedField, obj *community.File) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -6375,6 +6458,38 @@ func (ec *executionContext) fieldContext_Message_emojis(_ context.Context, field
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Emoji(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Message_emojiCounts(ctx context.Context, field graphql.CollectedField, obj *loaders.Message) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Message_emojiCounts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.EmojiCounts()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []community.EmojiCount) graphql.Marshaler {
+			return ec.marshalNEmojiCount2ᚕgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcommunityᚐEmojiCountᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Message_emojiCounts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Message",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_EmojiCount(ctx, field)
 		},
 	}
 	return fc, nil
@@ -14273,6 +14388,49 @@ func (ec *executionContext) _Emoji(ctx context.Context, sel ast.SelectionSet, ob
 	return out
 }
 
+var emojiCountImplementors = []string{"EmojiCount"}
+
+func (ec *executionContext) _EmojiCount(ctx context.Context, sel ast.SelectionSet, obj *community.EmojiCount) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, emojiCountImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("EmojiCount")
+		case "typeId":
+			out.Values[i] = ec._EmojiCount_typeId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "count":
+			out.Values[i] = ec._EmojiCount_count(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "includesViewer":
+			out.Values[i] = ec._EmojiCount_includesViewer(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var fileImplementors = []string{"File"}
 
 func (ec *executionContext) _File(ctx context.Context, sel ast.SelectionSet, obj *community.File) graphql.Marshaler {
@@ -15115,6 +15273,11 @@ func (ec *executionContext) _Message(ctx context.Context, sel ast.SelectionSet, 
 			}
 		case "emojis":
 			out.Values[i] = ec._Message_emojis(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "emojiCounts":
+			out.Values[i] = ec._Message_emojiCounts(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -17318,6 +17481,26 @@ func (ec *executionContext) marshalNEmoji2ᚕgithubᚗcomᚋhomefeedᚑbffᚋhom
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNEmoji2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcommunityᚐEmoji(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNEmojiCount2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcommunityᚐEmojiCount(ctx context.Context, sel ast.SelectionSet, v community.EmojiCount) graphql.Marshaler {
+	return ec._EmojiCount(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNEmojiCount2ᚕgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcommunityᚐEmojiCountᚄ(ctx context.Context, sel ast.SelectionSet, v []community.EmojiCount) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNEmojiCount2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcommunityᚐEmojiCount(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {

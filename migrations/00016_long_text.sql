@@ -1,4 +1,4 @@
--- Other systems store text of any length. A read fetches only as much of it as an answer can hold.
+-- Other systems store text and lists of any length. These let a read fetch only as much as an answer can hold.
 
 -- +goose Up
 -- The first bytes of a longer text, to the end of a code point. PostgreSQL reads only that slice of a long value.
@@ -34,4 +34,12 @@ create function bff.first_entries(stored jsonb, entries integer, size integer) r
 $$;
 -- +goose StatementEnd
 
-grant execute on function bff.cut_text, bff.prefix, bff.short_text, bff.first_entries to public;
+-- Whether an inbox row is late. As a subquery this would be set up for every tab, and its estimate could turn the JIT compiler on.
+-- +goose StatementBegin
+create function bff.is_late(member bigint, at timestamptz, publication_no bigint, item bigint) returns boolean language plpgsql stable cost 1 as $$
+begin
+    return (select is_late from bff.inbox where (member_id, visible_from, publication, item_id) = (member, at, publication_no, item)) is true;
+end $$;
+-- +goose StatementEnd
+
+grant execute on function bff.cut_text, bff.prefix, bff.short_text, bff.first_entries, bff.is_late to public;

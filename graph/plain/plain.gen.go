@@ -75,6 +75,10 @@ func (p *Plan) marshalerOf(ctx context.Context, value any) graphql.Marshaler {
 		return one(ctx, p, value, selectEmoji)
 	case []*community.Emoji:
 		return list(ctx, p, value, selectEmoji)
+	case *community.EmojiCount:
+		return one(ctx, p, value, selectEmojiCount)
+	case []*community.EmojiCount:
+		return list(ctx, p, value, selectEmojiCount)
 	case *community.File:
 		return one(ctx, p, value, selectFile)
 	case []*community.File:
@@ -574,6 +578,29 @@ func selectEmoji(op *graphql.OperationContext, selections ast.SelectionSet) writ
 		case "memberId":
 			return func(out []byte, v *T) []byte {
 				return appendNumericID(out, v.MemberID)
+			}
+		}
+		return nil
+	})
+}
+
+func selectEmojiCount(op *graphql.OperationContext, selections ast.SelectionSet) writer[community.EmojiCount] {
+	type T = community.EmojiCount
+	return object(op, selections, []string{"EmojiCount"}, func(field graphql.CollectedField) writer[T] {
+		switch field.Name {
+		case "__typename":
+			return func(out []byte, _ *T) []byte { return append(out, `"EmojiCount"`...) }
+		case "typeId":
+			return func(out []byte, v *T) []byte {
+				return appendNumericID(out, v.TypeID)
+			}
+		case "count":
+			return func(out []byte, v *T) []byte {
+				return appendInt(out, v.Count)
+			}
+		case "includesViewer":
+			return func(out []byte, v *T) []byte {
+				return appendBoolean(out, v.IncludesViewer)
 			}
 		}
 		return nil

@@ -31,9 +31,7 @@ func (s Inboxes) Rows(ctx context.Context, memberID int64, from news.Cursor, lim
 
 // The late rows have an index of their own, so that only a member who has any needs a visit to the table.
 const inboxesSQL = `
-select q.place - 1, p.*,
-       late.has_any and (select is_late is true from bff.inbox
-                         where (member_id, visible_from, publication, item_id) = (q.id, p.visible_from, p.publication, p.item_id))
+select q.place - 1, p.*, late.has_any and bff.is_late(q.id, p.visible_from, p.publication, p.item_id)
 from unnest((select $1::bigint[]), (select $2::timestamptz[]), (select $3::bigint[]), (select $4::bigint[]))
      with ordinality q (id, at, below, size, place)
 cross join lateral (select (select true from bff.inbox where member_id = q.id and is_late limit 1) is not null as has_any offset 0) late

@@ -29,7 +29,7 @@ with stop as (
     where member_id = $1 and (visible_from, publication) <= ($2, $3) and visible_from >= coalesce($4::timestamptz, '-infinity')
     order by visible_from desc, publication desc offset (select $5::bigint) limit 1
 )
-(select false, r.*, (select is_late is true from bff.inbox where (member_id, visible_from, publication, item_id) = ($1, r.visible_from, r.publication, r.item_id))
+(select false, r.*, bff.is_late($1, r.visible_from, r.publication, r.item_id)
  from (
     select visible_from, publication, item_id, creator_id, follow_no from bff.inbox r
     where member_id = $1 and (visible_from, publication) <= ($2, $3)

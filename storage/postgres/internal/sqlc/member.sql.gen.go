@@ -55,18 +55,36 @@ func (q *Queries) MemberRow(ctx context.Context, id int64) (Member, error) {
 }
 
 const members = `-- name: Members :many
-select id, nickname, profile_image, role, member_kind, gender, country_code, is_auth, is_adult_content_visible, is_active, created_at, is_erased from member where id = any ($1::bigint[]) and not is_erased
+select m.id, bff.short_text(m.nickname) as nickname, coalesce(bff.short_text(m.profile_image), m.profile_image) as profile_image,
+       m.role, m.member_kind, m.gender, coalesce(bff.short_text(m.country_code), m.country_code) as country_code,
+       m.is_auth, m.is_adult_content_visible, m.is_active, m.created_at, m.is_erased
+from member m where m.id = any ($1::bigint[]) and not m.is_erased
 `
 
-func (q *Queries) Members(ctx context.Context, ids []int64) ([]Member, error) {
+type MembersRow struct {
+	ID                    int64
+	Nickname              string
+	ProfileImage          *string
+	Role                  member.Role
+	MemberKind            string
+	Gender                member.Gender
+	CountryCode           *string
+	IsAuth                bool
+	IsAdultContentVisible bool
+	IsActive              bool
+	CreatedAt             time.Time
+	IsErased              bool
+}
+
+func (q *Queries) Members(ctx context.Context, ids []int64) ([]MembersRow, error) {
 	rows, err := q.db.Query(ctx, members, ids)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []Member
+	var items []MembersRow
 	for rows.Next() {
-		var i Member
+		var i MembersRow
 		if err := rows.Scan(
 			&i.ID,
 			&i.Nickname,

@@ -11,15 +11,6 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/member"
 )
 
-type Channel struct {
-	ID          int64
-	ServerID    int64
-	CategoryID  *int64
-	Name        string
-	ChannelType string
-	IsDeleted   bool
-}
-
 type Content struct {
 	ID          int64
 	MemberID    int64
@@ -75,14 +66,4 @@ type Member struct {
 	IsActive              bool
 	CreatedAt             time.Time
 	IsErased              bool
-}
-
-type Server struct {
-	ID          int64
-	ManagerID   int64
-	Name        string
-	Description *string
-	Profile     *string
-	IsOpen      bool
-	IsDeleted   bool
 }

@@ -8,6 +8,8 @@ package sqlc
 import (
 	"context"
 	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/member"
 )
 
 const block = `-- name: Block :exec
@@ -25,7 +27,10 @@ func (q *Queries) Block(ctx context.Context, arg BlockParams) error {
 }
 
 const blockedMembers = `-- name: BlockedMembers :many
-select m.id, m.nickname, m.profile_image, m.role, m.member_kind, m.gender, m.country_code, m.is_auth, m.is_adult_content_visible, m.is_active, m.created_at, m.is_erased from member m
+select m.id, bff.short_text(m.nickname) as nickname, coalesce(bff.short_text(m.profile_image), m.profile_image) as profile_image,
+       m.role, m.member_kind, m.gender, coalesce(bff.short_text(m.country_code), m.country_code) as country_code,
+       m.is_auth, m.is_adult_content_visible, m.is_active, m.created_at, m.is_erased
+from member m
 where m.id < $3 and not m.is_erased and m.id in (select b.blocked_member_id from block_member b where b.member_id = $1 and b.is_active)
 order by m.id desc limit $2
 `
@@ -36,15 +41,30 @@ type BlockedMembersParams struct {
 	Below    int64
 }
 
-func (q *Queries) BlockedMembers(ctx context.Context, arg BlockedMembersParams) ([]Member, error) {
+type BlockedMembersRow struct {
+	ID                    int64
+	Nickname              string
+	ProfileImage          *string
+	Role                  member.Role
+	MemberKind            string
+	Gender                member.Gender
+	CountryCode           *string
+	IsAuth                bool
+	IsAdultContentVisible bool
+	IsActive              bool
+	CreatedAt             time.Time
+	IsErased              bool
+}
+
+func (q *Queries) BlockedMembers(ctx context.Context, arg BlockedMembersParams) ([]BlockedMembersRow, error) {
 	rows, err := q.db.Query(ctx, blockedMembers, arg.MemberID, arg.Limit, arg.Below)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []Member
+	var items []BlockedMembersRow
 	for rows.Next() {
-		var i Member
+		var i BlockedMembersRow
 		if err := rows.Scan(
 			&i.ID,
 			&i.Nickname,

@@ -10,16 +10,21 @@ import (
 )
 
 const categories = `-- name: Categories :many
-select id, name from category where server_id = $1 order by id
+select id, bff.short_text(name) as name from category where server_id = $1 order by id limit $2
 `
+
+type CategoriesParams struct {
+	ServerID int64
+	Limit    int
+}
 
 type CategoriesRow struct {
 	ID   int64
 	Name string
 }
 
-func (q *Queries) Categories(ctx context.Context, serverID int64) ([]CategoriesRow, error) {
-	rows, err := q.db.Query(ctx, categories, serverID)
+func (q *Queries) Categories(ctx context.Context, arg CategoriesParams) ([]CategoriesRow, error) {
+	rows, err := q.db.Query(ctx, categories, arg.ServerID, arg.Limit)
 	if err != nil {
 		return nil, err
 	}
@@ -39,19 +44,27 @@ func (q *Queries) Categories(ctx context.Context, serverID int64) ([]CategoriesR
 }
 
 const channel = `-- name: Channel :one
-select c.id, c.server_id, c.category_id, c.name, c.channel_type, c.is_deleted from channel c join server s on s.id = c.server_id where c.id = $1 and not c.is_deleted and not s.is_deleted
+select c.id, c.server_id, c.category_id, bff.short_text(c.name) as name, c.channel_type
+from channel c join server s on s.id = c.server_id where c.id = $1 and not c.is_deleted and not s.is_deleted
 `
 
-func (q *Queries) Channel(ctx context.Context, id int64) (Channel, error) {
+type ChannelRow struct {
+	ID          int64
+	ServerID    int64
+	CategoryID  *int64
+	Name        string
+	ChannelType string
+}
+
+func (q *Queries) Channel(ctx context.Context, id int64) (ChannelRow, error) {
 	row := q.db.QueryRow(ctx, channel, id)
-	var i Channel
+	var i ChannelRow
 	err := row.Scan(
 		&i.ID,
 		&i.ServerID,
 		&i.CategoryID,
 		&i.Name,
 		&i.ChannelType,
-		&i.IsDeleted,
 	)
 	return i, err
 }
@@ -98,63 +111,52 @@ func (q *Queries) CheckVisits(ctx context.Context, arg CheckVisitsParams) ([]Che
 	return items, nil
 }
 
-const server = `-- name: Server :many
-select s.id, s.manager_id, s.name, s.description, s.profile, s.is_open, s.is_deleted, exists (select from server_member m where m.server_id = s.id and m.member_id = $2 and not m.is_deleted) as is_member,
-       c.id as channel_id, c.category_id, coalesce(c.name, '') as name, coalesce(c.channel_type, '') as channel_type
-from server s left join channel c on c.server_id = s.id and not c.is_deleted
-where s.id = $1 and not s.is_deleted order by c.id
+const server = `-- name: Server :one
+select s.id, s.manager_id, bff.short_text(s.name) as name, coalesce(bff.short_text(s.description), s.description) as description,
+       coalesce(bff.short_text(s.profile), s.profile) as profile, s.is_open,
+       exists (select from server_member m where m.server_id = s.id and m.member_id = $1 and not m.is_deleted) as is_member,
+       (select coalesce(json_agg(c order by c.id), '[]') from (
+            select id, category_id as categoryid, bff.short_text(name) as name, bff.short_text(channel_type) as type from channel
+            where server_id = s.id and not is_deleted order by id limit $2::integer) c)::json as channels
+from server s where s.id = $3 and not s.is_deleted
 `
 
 type ServerParams struct {
-	ID       int64
-	MemberID int64
+	MemberID    int64
+	MaxChannels int
+	ID          int64
 }
 
 type ServerRow struct {
-	Server      Server
-	IsMember    bool
-	ChannelID   *int64
-	CategoryID  *int64
+	ID          int64
+	ManagerID   int64
 	Name        string
-	ChannelType string
+	Description *string
+	Profile     *string
+	IsOpen      bool
+	IsMember    bool
+	Channels    []byte
 }
 
-// A row for each channel.
-func (q *Queries) Server(ctx context.Context, arg ServerParams) ([]ServerRow, error) {
-	rows, err := q.db.Query(ctx, server, arg.ID, arg.MemberID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ServerRow
-	for rows.Next() {
-		var i ServerRow
-		if err := rows.Scan(
-			&i.Server.ID,
-			&i.Server.ManagerID,
-			&i.Server.Name,
-			&i.Server.Description,
-			&i.Server.Profile,
-			&i.Server.IsOpen,
-			&i.Server.IsDeleted,
-			&i.IsMember,
-			&i.ChannelID,
-			&i.CategoryID,
-			&i.Name,
-			&i.ChannelType,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+// The channels come as JSON, so that the server's text is not repeated for each.
+func (q *Queries) Server(ctx context.Context, arg ServerParams) (ServerRow, error) {
+	row := q.db.QueryRow(ctx, server, arg.MemberID, arg.MaxChannels, arg.ID)
+	var i ServerRow
+	err := row.Scan(
+		&i.ID,
+		&i.ManagerID,
+		&i.Name,
+		&i.Description,
+		&i.Profile,
+		&i.IsOpen,
+		&i.IsMember,
+		&i.Channels,
+	)
+	return i, err
 }
 
 const serverMembers = `-- name: ServerMembers :many
-select s.member_id, coalesce((select m.nickname from member m where m.id = s.member_id and not m.is_erased), '')::text as nickname
+select s.member_id, coalesce((select bff.short_text(m.nickname) from member m where m.id = s.member_id and not m.is_erased), '')::text as nickname
 from server_member s where s.server_id = $1 and not s.is_deleted order by s.member_id limit $2
 `
 
@@ -189,31 +191,43 @@ func (q *Queries) ServerMembers(ctx context.Context, arg ServerMembersParams) ([
 }
 
 const serversOf = `-- name: ServersOf :many
-select s.id, s.manager_id, s.name, s.description, s.profile, s.is_open, s.is_deleted, true as is_member, c.id as channel_id, c.category_id, coalesce(c.name, '') as name, coalesce(c.channel_type, '') as channel_type
-from server s left join channel c on c.server_id = s.id and not c.is_deleted
+select s.id, s.manager_id, bff.short_text(s.name) as name, coalesce(bff.short_text(s.description), s.description) as description,
+       coalesce(bff.short_text(s.profile), s.profile) as profile, s.is_open, true as is_member,
+       (select coalesce(json_agg(c order by c.id), '[]') from (
+            select id, category_id as categoryid, bff.short_text(name) as name, bff.short_text(channel_type) as type from channel
+            where server_id = s.id and not is_deleted order by id limit $1::integer) c)::json as channels
+from server s
 where s.id = any (array(select m.server_id from server_member m join server joined on joined.id = m.server_id
-                        where m.member_id = $1 and m.server_id > $2 and not m.is_deleted and not joined.is_deleted
-                        order by m.server_id limit $3::integer))
-order by s.id, c.id
+                        where m.member_id = $2 and m.server_id > $3 and not m.is_deleted and not joined.is_deleted
+                        order by m.server_id limit $4::integer))
+order by s.id
 `
 
 type ServersOfParams struct {
-	MemberID int64
-	After    int64
-	Size     int
+	MaxChannels int
+	MemberID    int64
+	After       int64
+	Size        int
 }
 
 type ServersOfRow struct {
-	Server      Server
-	IsMember    bool
-	ChannelID   *int64
-	CategoryID  *int64
+	ID          int64
+	ManagerID   int64
 	Name        string
-	ChannelType string
+	Description *string
+	Profile     *string
+	IsOpen      bool
+	IsMember    bool
+	Channels    []byte
 }
 
 func (q *Queries) ServersOf(ctx context.Context, arg ServersOfParams) ([]ServersOfRow, error) {
-	rows, err := q.db.Query(ctx, serversOf, arg.MemberID, arg.After, arg.Size)
+	rows, err := q.db.Query(ctx, serversOf,
+		arg.MaxChannels,
+		arg.MemberID,
+		arg.After,
+		arg.Size,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -222,18 +236,14 @@ func (q *Queries) ServersOf(ctx context.Context, arg ServersOfParams) ([]Servers
 	for rows.Next() {
 		var i ServersOfRow
 		if err := rows.Scan(
-			&i.Server.ID,
-			&i.Server.ManagerID,
-			&i.Server.Name,
-			&i.Server.Description,
-			&i.Server.Profile,
-			&i.Server.IsOpen,
-			&i.Server.IsDeleted,
-			&i.IsMember,
-			&i.ChannelID,
-			&i.CategoryID,
+			&i.ID,
+			&i.ManagerID,
 			&i.Name,
-			&i.ChannelType,
+			&i.Description,
+			&i.Profile,
+			&i.IsOpen,
+			&i.IsMember,
+			&i.Channels,
 		); err != nil {
 			return nil, err
 		}
