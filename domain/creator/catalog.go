@@ -2,7 +2,6 @@ package creator
 
 import (
 	"context"
-	"slices"
 	"time"
 	"unsafe"
 
@@ -57,23 +56,12 @@ func NewCatalog(members *member.Service, store CatalogStore, maxBytes uint64) *C
 
 // VisibleCreators finds the viewer's visible creators.
 func (c *Catalog) VisibleCreators(ctx context.Context, viewer *member.Viewer) (*VisibleCreators, error) {
-	visible := &VisibleCreators{Viewer: viewer, Creators: make([]Followed, 0, len(viewer.Follows))}
-	for i := range viewer.Follows {
-		if follow := &viewer.Follows[i]; !viewer.Blocks(follow.CreatorID) {
-			followed := Followed{Creator: member.Creator{IsFollowed: true}, Follow: follow}
-			followed.MutedUntil, followed.IsMuted = viewer.Muted(follow.CreatorID)
-			visible.Creators = append(visible.Creators, followed)
-		}
-	}
+	visible := unblockedFollows(viewer)
 	profiles, err := c.profiles.Get(ctx, visible.keys(), c.members.CreatorProfiles)
 	if err != nil {
 		return nil, err
 	}
-	for i, profile := range profiles {
-		visible.Creators[i].Profile = profile
-	}
-	visible.Creators = slices.DeleteFunc(visible.Creators, func(f Followed) bool { return f.Profile == nil })
-	return visible, nil
+	return visible.withProfiles(profiles), nil
 }
 
 // Lives returns the lives that the viewer may see: all that are on air, and those from today on.

@@ -61,6 +61,11 @@ func (l *LiveRoom) ShownRestriction() GenderRestriction {
 	return Everyone
 }
 
+// HasAudienceOf reports whether two lives admit the same members.
+func (l *LiveRoom) HasAudienceOf(other *LiveRoom) bool {
+	return l.IsAdult == other.IsAdult && l.GenderRestriction == other.GenderRestriction && l.CreatorsMayJoin == other.CreatorsMayJoin
+}
+
 // ShownTitle returns the title, or one made from the creator's nickname when it is blank.
 func (l *LiveRoom) ShownTitle(nickname string, language core.Language) string {
 	if core.IsBlank(l.Title) {

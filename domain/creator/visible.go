@@ -24,6 +24,34 @@ type VisibleCreators struct {
 	Creators []Followed // by id
 }
 
+// VisibleAmong is Catalog.VisibleCreators for a viewer who was read with their relations to one creator only.
+// The profile is nil unless that is an active creator.
+func VisibleAmong(viewer *member.Viewer, profile *member.Profile) *VisibleCreators {
+	visible := unblockedFollows(viewer)
+	return visible.withProfiles(slices.Repeat([]*member.Profile{profile}, len(visible.Creators)))
+}
+
+func unblockedFollows(viewer *member.Viewer) *VisibleCreators {
+	visible := &VisibleCreators{Viewer: viewer, Creators: make([]Followed, 0, len(viewer.Follows))}
+	for i := range viewer.Follows {
+		if follow := &viewer.Follows[i]; !viewer.Blocks(follow.CreatorID) {
+			followed := Followed{Creator: member.Creator{IsFollowed: true}, Follow: follow}
+			followed.MutedUntil, followed.IsMuted = viewer.Muted(follow.CreatorID)
+			visible.Creators = append(visible.Creators, followed)
+		}
+	}
+	return visible
+}
+
+// withProfiles takes a profile for each of the creators, and drops those who have none: they are not active creators.
+func (c *VisibleCreators) withProfiles(profiles []*member.Profile) *VisibleCreators {
+	for i, profile := range profiles {
+		c.Creators[i].Profile = profile
+	}
+	c.Creators = slices.DeleteFunc(c.Creators, func(f Followed) bool { return f.Profile == nil })
+	return c
+}
+
 // Find returns a creator who is visible, or else nil.
 func (c *VisibleCreators) Find(creatorID int64) *Followed {
 	i, found := slices.BinarySearchFunc(c.Creators, creatorID, func(f Followed, id int64) int {

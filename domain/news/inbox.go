@@ -130,7 +130,7 @@ func (in *Inbox) visibleNews(ctx context.Context, visible *creator.VisibleCreato
 	candidates, keys := make([]candidate, 0, len(rows)), make([]cache.Key, 0, len(rows))
 	for i := range rows {
 		row := &rows[i]
-		if c := visible.Unmuted(row.CreatorID); c != nil && row.isUnder(c) && viewer.Now.Reached(row.VisibleFrom) {
+		if c := row.shownBy(visible); c != nil {
 			candidates, keys = append(candidates, candidate{row, c}), append(keys, cache.Key{ID: row.ItemID, CreatorID: row.CreatorID})
 		}
 	}
@@ -151,13 +151,17 @@ func (in *Inbox) visibleNews(ctx context.Context, visible *creator.VisibleCreato
 
 func (in *Inbox) load(ctx context.Context, itemIDs []int64) (map[int64]*Item, error) {
 	sources, err := in.store.Sources(ctx, itemIDs)
+	return newItems(sources, in.cdn), err
+}
+
+func newItems(sources []Source, cdn core.CDN) map[int64]*Item {
 	items := make(map[int64]*Item, len(sources))
 	for _, source := range sources {
 		if source.Price > 0 {
-			items[source.ItemID] = newLockedItem(source, in.cdn)
+			items[source.ItemID] = newLockedItem(source, cdn)
 		} else {
-			items[source.ItemID] = newItem(source, in.cdn)
+			items[source.ItemID] = newItem(source, cdn)
 		}
 	}
-	return items, err
+	return items
 }

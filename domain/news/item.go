@@ -153,6 +153,14 @@ type Row struct {
 // isUnder reports whether the row was delivered under a creator's current follow. No other row counts.
 func (r *Row) isUnder(followed *creator.Followed) bool { return r.FollowNo == followed.Follow.No }
 
+// shownBy is the rule for a row: it returns the creator under whom the viewer's tab shows it, or nil.
+func (r *Row) shownBy(visible *creator.VisibleCreators) *creator.Followed {
+	if c := visible.Unmuted(r.CreatorID); c != nil && r.isUnder(c) && visible.Viewer.Now.Reached(r.VisibleFrom) {
+		return c
+	}
+	return nil
+}
+
 func newNews(row Row, item *Item, creator *member.Creator, viewer *member.Viewer) News {
 	news := News{Item: item, Creator: creator, Title: *cmp.Or(item.title, &creator.Nickname), Body: item.bodyIn(viewer.Language)}
 	// Within a ranking the better rank comes first, then the lower creator id: negated, all keys descend.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/creator"
+	"github.com/homefeed-bff/homefeed/domain/member"
 )
 
 // paidPost is what a locked item keeps out of sight.
@@ -29,25 +30,33 @@ func (in *Inbox) readUnlocked(ctx context.Context, visible *creator.VisibleCreat
 	if err != nil {
 		return nil, err
 	}
-	var accesses []creator.Access
-	for _, news := range found {
-		if news.IsLocked {
-			accesses = append(accesses, creator.Access{MemberID: visible.Viewer.ID, PostID: news.TargetID, CreatorID: news.Creator.ID, Price: news.paid.price})
-		}
-	}
-	locked, err := in.paywall.Locked(ctx, accesses)
-	if err != nil {
+	if err := unlockBought(ctx, in.paywall, found, func(int) *member.Viewer { return visible.Viewer }); err != nil {
 		return nil, err
 	}
-	for _, news := range found {
+	return found, nil
+}
+
+// unlockBought unlocks the paid posts that their viewers may read.
+func unlockBought(ctx context.Context, paywall *creator.Paywall, found []*News, viewerOf func(i int) *member.Viewer) error {
+	var accesses []creator.Access
+	for i, news := range found {
+		if news.IsLocked {
+			accesses = append(accesses, creator.Access{MemberID: viewerOf(i).ID, PostID: news.TargetID, CreatorID: news.Creator.ID, Price: news.paid.price})
+		}
+	}
+	locked, err := paywall.Locked(ctx, accesses)
+	if err != nil {
+		return err
+	}
+	for i, news := range found {
 		if news.IsLocked {
 			if !locked[0] {
-				news.unlock(visible.Viewer.Language)
+				news.unlock(viewerOf(i).Language)
 			}
 			locked = locked[1:]
 		}
 	}
-	return found, nil
+	return nil
 }
 
 func (n *News) unlock(language core.Language) {

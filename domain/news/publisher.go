@@ -24,7 +24,7 @@ type PublishStore interface {
 	CreatePost(ctx context.Context, post *creator.Post, idempotencyKey *string) (*creator.Post, Delivered, error)
 	CreateAudio(ctx context.Context, audio *creator.Audio, idempotencyKey *string) (*creator.Audio, Delivered, error)
 	// ReviseAudio is creator.StudioStore's UpdateAudio, and moves the audio's news with its release.
-	ReviseAudio(ctx context.Context, creatorID, id int64, change func(*creator.Audio) error) (*creator.Audio, error)
+	ReviseAudio(ctx context.Context, creatorID, id int64, now time.Time, change func(*creator.Audio) error) (*creator.Audio, error)
 	// Announce publishes a row to the follows made by its creation, or moves its news to where it now belongs.
 	// It fails with creator.ErrNoItem if there is no such row.
 	Announce(ctx context.Context, kind Type, id int64, now time.Time) (Delivered, error)
@@ -81,7 +81,7 @@ func (p *Publisher) UploadAudio(ctx context.Context, creatorID int64, draft crea
 
 // UpdateAudio edits audio. Moving its release moves its news.
 func (p *Publisher) UpdateAudio(ctx context.Context, creatorID, id int64, patch creator.AudioPatch) (*creator.Audio, error) {
-	return p.Store.ReviseAudio(ctx, creatorID, id, func(audio *creator.Audio) error {
+	return p.Store.ReviseAudio(ctx, creatorID, id, p.Clock.Now(), func(audio *creator.Audio) error {
 		return patch.Apply(audio, p.Clock.Now())
 	})
 }

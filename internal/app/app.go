@@ -67,7 +67,7 @@ func New(ctx context.Context, settings Settings, options Options) (*App, error) 
 		return core.Map(a.DB.ShareUsage(), func(u postgres.ShareUsage) metrics.ShareUsage { return metrics.ShareUsage(u) })
 	})
 	metrics.NewMirror(a.registry, a.DB.MirrorStatus)
-	for _, add := range []func(context.Context) error{a.addFollowing, a.addPublishing, a.addErasure, a.addCharacters, a.addCommunity, a.addPages, a.addHTTP} {
+	for _, add := range []func(context.Context) error{a.addFollowing, a.addPublishing, a.addErasure, a.addCharacters, a.addCommunity, a.addPages, a.addNotifications, a.addHTTP} {
 		if err := add(ctx); err != nil {
 			a.Close()
 			return nil, err

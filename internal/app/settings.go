@@ -16,6 +16,7 @@ import (
 	"github.com/homefeed-bff/homefeed/internal/api/ratelimit"
 	"github.com/homefeed-bff/homefeed/internal/api/web"
 	"github.com/homefeed-bff/homefeed/internal/worker/kafka"
+	"github.com/homefeed-bff/homefeed/internal/worker/webhook"
 	"github.com/homefeed-bff/homefeed/storage/redis"
 )
 
@@ -43,6 +44,8 @@ type Settings struct {
 
 	StreamsPerMember  int `name:"streams-per-member" env:"HOMEFEED_STREAMS_PER_MEMBER" default:"10" help:"Subscriptions that one member may have open on this instance."`
 	StreamConcurrency int `name:"stream-concurrency" env:"HOMEFEED_STREAM_CONCURRENCY" default:"8" help:"Tabs read for subscriptions at once. More reaches many streams sooner, at the cost of queries."`
+
+	Webhook webhook.Settings `embed:""`
 
 	Redis redis.Settings `embed:""`
 	Kafka kafka.Settings `embed:""`
@@ -81,6 +84,8 @@ func (s Settings) Check() error {
 		positive("HOMEFEED_DELIVERY_WORKERS", s.DeliveryWorkers),
 		positive("HOMEFEED_STREAMS_PER_MEMBER", s.StreamsPerMember),
 		positive("HOMEFEED_STREAM_CONCURRENCY", s.StreamConcurrency),
+		positive("HOMEFEED_WEBHOOK_TIMEOUT", s.Webhook.Timeout),
+		s.Webhook.Check(),
 		badZone, badLanguages, s.Publishing.Check(), s.Auth.Check(), s.HTTP.Check(),
 	)
 }

@@ -21,6 +21,12 @@ var erasureSteps = []erasureStep{
 	{table: "bff.inbox", where: "member_id = any (@erased)"},
 	{table: "bff.news_marker", where: "member_id = any (@erased)"},
 	{table: "bff.mute", where: "member_id = any (@erased)"},
+	{table: "bff.notification_level", where: "member_id = any (@erased)"},
+	{table: "bff.webhook_notification", where: "creator_id = any (@erased)"},
+	{
+		table: "bff.webhook_request", where: "member_ids && @erased",
+		set: "member_ids = array(select unnest(member_ids) except select unnest(ids) from erased order by 1)",
+	},
 	{table: "bff.calendar", where: "member_id = any (@erased)"},
 	{table: "bff.location", where: "member_id = any (@erased)"},
 	{table: "bff.idempotency_key", where: "member_id = any (@erased)"},
@@ -38,6 +44,7 @@ var erasureSteps = []erasureStep{
 	{table: "creator_following", where: "creator_id = any (@erased)", scanBy: "member_id"},
 	{table: "block_member", where: "blocked_member_id = any (@erased)", scanBy: "member_id"},
 	{table: "bff.mute", where: "creator_id = any (@erased)", scanBy: "member_id"},
+	{table: "bff.notification_level", where: "creator_id = any (@erased)", scanBy: "member_id"},
 	{table: "bff.inbox", where: "creator_id = any (@erased)", scanBy: "member_id"},
 	// Another member's marker keeps its place. The creator only breaks a tie within a ranking.
 	{

@@ -74,7 +74,11 @@ func (s Inboxes) UnreadFrom(ctx context.Context, memberID int64, marker time.Tim
 
 // Sources implements news.InboxStore.
 func (s Inboxes) Sources(ctx context.Context, itemIDs []int64) ([]news.Source, error) {
-	rows, err := s.db.on(sourceReads).NewsSources(ctx, sqlc.NewsSourcesParams{ItemIDs: itemIDs, TextBytes: core.PrefixBytes(news.MaxBody)})
+	return newsSources(ctx, s.db.on(sourceReads).Queries, itemIDs)
+}
+
+func newsSources(ctx context.Context, q *sqlc.Queries, itemIDs []int64) ([]news.Source, error) {
+	rows, err := q.NewsSources(ctx, sqlc.NewsSourcesParams{ItemIDs: itemIDs, TextBytes: core.PrefixBytes(news.MaxBody)})
 	return core.Map(rows, func(r sqlc.NewsSourcesRow) news.Source {
 		times := creator.Audio{CreatedAt: r.CreatedAt, ReleaseAt: r.ReleaseDate} // every type reports its times as audio does
 		return news.Source{

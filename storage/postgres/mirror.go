@@ -17,7 +17,9 @@ const (
 
 // The idle limits and the keep-alives make PostgreSQL drop a mirror that is frozen or whose host is gone.
 // Plans are made for each statement, because one may be for a single key and the next for thousands.
+// homefeed.mirror tells the trigger that dates a live's start who is writing.
 const mirrorSessionSQL = `
+set homefeed.mirror = on;
 set statement_timeout = 0; set lock_timeout = 0; set jit = off; set work_mem = '64MB'; set plan_cache_mode = force_custom_plan;
 set idle_session_timeout = '15s'; set idle_in_transaction_session_timeout = '15s';
 set tcp_keepalives_idle = 10; set tcp_keepalives_interval = 5; set tcp_keepalives_count = 3`

@@ -50,14 +50,27 @@ type MirrorWriter struct {
 // Replace makes a scope of the table hold just these rows, and touches no row that is already right.
 // The table lists the columns that the rows have. The rows are streamed, and may be asked for twice.
 func (w MirrorWriter) Replace(ctx context.Context, table SourceTable, scope MirrorScope, rows iter.Seq2[MirrorRow, error]) (result MirrorResult, err error) {
-	isLoaded := false
 	if len(scope.Columns) == 0 {
-		result, isLoaded, err = w.loadEmpty(ctx, table, rows)
-	}
-	if err == nil && !isLoaded {
+		result, err = w.copyWhole(ctx, table, rows)
+	} else {
 		result, err = w.merge(ctx, mirrorSQL{table, scope}, rows)
 	}
 	return result, failure("mirror "+table.Name, err)
+}
+
+// copyWhole replaces a whole table. That is a load, which notifies nobody.
+func (w MirrorWriter) copyWhole(ctx context.Context, table SourceTable, rows iter.Seq2[MirrorRow, error]) (MirrorResult, error) {
+	if _, err := w.tx.Exec(ctx, "set local homefeed.loading = on"); err != nil {
+		return MirrorResult{}, err
+	}
+	result, isLoaded, err := w.loadEmpty(ctx, table, rows)
+	if err == nil && !isLoaded {
+		result, err = w.merge(ctx, mirrorSQL{table: table}, rows)
+	}
+	if err == nil {
+		_, err = w.tx.Exec(ctx, "set local homefeed.loading = off")
+	}
+	return result, err
 }
 
 // merge streams the rows into a temporary table, and has PostgreSQL compare them with ours.

@@ -31,16 +31,20 @@ func (s Publications) Waiting(ctx context.Context) (news.Waiting, error) {
 // ApplyChanges implements news.RuleStore. The entries go in the transaction that acts on them, so a crash loses none.
 func (s Publications) ApplyChanges(ctx context.Context, table news.Table, step news.Step) (news.Delivered, bool, error) {
 	result, err := exclusively(ctx, s.db, "apply the changes to "+string(table), func(tx transaction) (applied, error) {
-		ids, err := tx.TakeNewsChanges(ctx, sqlc.TakeNewsChangesParams{SourceTable: string(table), Size: step.Size})
-		if err != nil || len(ids) == 0 {
+		changes, err := tx.TakeNewsChanges(ctx, sqlc.TakeNewsChangesParams{SourceTable: string(table), Size: step.Size})
+		if err != nil || len(changes) == 0 {
 			return applied{}, err
 		}
+		ids := core.Map(changes, func(c sqlc.TakeNewsChangesRow) int64 { return c.Subject })
 		if table == news.Follows {
 			return appliedToInboxes(repairInboxes(ctx, tx, sqlc.RepairInboxesParams{MemberIDs: ids, Since: step.Since}))
 		}
 		sources, err := readSources(ctx, tx.Queries, typeOf[table], ids)
 		if err != nil {
 			return applied{}, err
+		}
+		for i := range sources {
+			sources[i].notifies = !changes[slices.Index(ids, sources[i].ID)].IsLoad
 		}
 		delivered, err := s.announce(ctx, tx, sources, step)
 		return applied{delivered, true}, err

@@ -3,6 +3,7 @@ package postgres
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
@@ -17,12 +18,13 @@ var typeOf = map[news.Table]news.Type{news.Posts: news.CommunityPost, news.Audio
 // source is a post or audio, with its news item if it has one.
 type source struct {
 	sqlc.SourcesWithItemsRow
-	kind news.Type
+	kind     news.Type
+	notifies bool // if it is new: it was neither loaded, nor found by a scan or a rebuild
 }
 
 func readSources(ctx context.Context, q *sqlc.Queries, kind news.Type, ids []int64) ([]source, error) {
 	rows, err := q.SourcesWithItems(ctx, sqlc.SourcesWithItemsParams{Type: string(kind), IDs: ids})
-	return core.Map(rows, func(row sqlc.SourcesWithItemsRow) source { return source{row, kind} }), err
+	return core.Map(rows, func(row sqlc.SourcesWithItemsRow) source { return source{SourcesWithItemsRow: row, kind: kind} }), err
 }
 
 // faultySources returns those of the sources whose items differ from the rule.
@@ -78,7 +80,11 @@ func (s source) publication() int64 {
 // It writes no inbox.
 func storeItems(ctx context.Context, tx transaction, faulty []source, step news.Step) (created, moved []int64, err error) {
 	items := sqlc.InsertDatedItemsParams{Now: step.Now}
+	var newKeys []string
 	for _, s := range faulty {
+		if s.notifies && s.ItemID == nil {
+			newKeys = append(newKeys, s.key())
+		}
 		switch {
 		case s.losesItem(step):
 			err = tx.DeleteNewsItem(ctx, *s.ItemID)
@@ -102,9 +108,11 @@ func storeItems(ctx context.Context, tx transaction, faulty []source, step news.
 		}
 	}
 	if items.IDs != nil {
-		created, err = tx.InsertDatedItems(ctx, items)
+		if created, err = tx.InsertDatedItems(ctx, items); err != nil {
+			return nil, nil, err
+		}
 	}
-	return created, moved, err
+	return created, moved, expectNews(ctx, tx, slices.Concat(created, moved), step.Now, newKeys...)
 }
 
 // changedAudience returns the range of follow dates whose members gain or lose an outdated item, if any do.
@@ -154,6 +162,7 @@ func (s Publications) ApplyRule(ctx context.Context, kind news.Type, id int64, s
 		if err != nil || len(sources) == 0 {
 			return news.Delivered{}, cmp.Or(err, error(creator.ErrNoItem))
 		}
+		sources[0].notifies = true
 		return s.announce(ctx, tx, sources, step)
 	})
 }

@@ -32,13 +32,13 @@ func audioNews(a *creator.Audio) newsItem {
 }
 
 // ReviseAudio implements news.PublishStore.
-func (s Publications) ReviseAudio(ctx context.Context, creatorID, id int64, change func(*creator.Audio) error) (*creator.Audio, error) {
+func (s Publications) ReviseAudio(ctx context.Context, creatorID, id int64, now time.Time, change func(*creator.Audio) error) (*creator.Audio, error) {
 	withNews := audioTable
 	withNews.save = func(ctx context.Context, tx transaction, audio *creator.Audio) error {
 		if err := audioTable.save(ctx, tx, audio); err != nil {
 			return err
 		}
-		return s.move(ctx, tx, audioNews(audio))
+		return s.move(ctx, tx, audioNews(audio), now)
 	}
 	return withNews.update(ctx, s.db, creatorID, id, change)
 }
@@ -80,16 +80,22 @@ func (s Publications) publish(ctx context.Context, tx transaction, item newsItem
 		return news.Delivered{}, err
 	}
 	if len(created) == 0 {
-		return news.Delivered{}, s.move(ctx, tx, item)
+		return news.Delivered{}, s.move(ctx, tx, item, now)
+	}
+	if err := expectNews(ctx, tx, created, now, item.SourceKey); err != nil {
+		return news.Delivered{}, err
 	}
 	return s.fanOut(ctx, tx, created, false)
 }
 
 // move reorders an item in every inbox, if it exists and is out of place.
-func (s Publications) move(ctx context.Context, tx transaction, item newsItem) error {
+func (s Publications) move(ctx context.Context, tx transaction, item newsItem, now time.Time) error {
 	moved, err := tx.MoveNewsItem(ctx, sqlc.MoveNewsItemParams{SourceKey: item.SourceKey, VisibleFrom: item.VisibleFrom})
-	if err == nil && len(moved) > 0 {
-		_, err = s.fanOut(ctx, tx, moved, true)
+	if err != nil || len(moved) == 0 {
+		return err
 	}
-	return err
+	if _, err = s.fanOut(ctx, tx, moved, true); err != nil {
+		return err
+	}
+	return expectNews(ctx, tx, moved, now)
 }

@@ -28,6 +28,10 @@ from unnest((select $1::bigint[]), (select $2::bigint[])) with ordinality q (mem
 cross join lateral (select from post_purchase where member_id = q.member_id and post_id = q.post_id and is_active offset 0) p`
 
 func (db *DB) readPurchases(ctx context.Context, requests [][]creator.Purchase) ([][]bool, error) {
+	return activePurchases(ctx, db.on(sourceReads), requests)
+}
+
+func activePurchases(ctx context.Context, on share, requests [][]creator.Purchase) ([][]bool, error) {
 	total := 0
 	for _, request := range requests {
 		total += len(request)
@@ -40,7 +44,7 @@ func (db *DB) readPurchases(ctx context.Context, requests [][]creator.Purchase) 
 			members, posts = append(members, purchase.MemberID), append(posts, purchase.PostID)
 		}
 	}
-	rows, _ := db.on(sourceReads).Query(ctx, purchasesSQL, members, posts) // its error comes out of the rows
+	rows, _ := on.Query(ctx, purchasesSQL, members, posts) // its error comes out of the rows
 	var index int64
 	_, err := pgx.ForEachRow(rows, []any{&index}, func() error {
 		active[index] = true

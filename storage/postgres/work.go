@@ -37,6 +37,7 @@ var (
 	deliveries   = newWork("deliveries", connpool.Ordinary)
 	announcing   = newWork("announcing", connpool.Ordinary) // applying the inbox rule: automatically, or to check or rebuild
 	erasing      = newWork("erasing", connpool.Ordinary)
+	notifying    = newWork("notifications", connpool.Ordinary)
 	snapshots    = newWork("snapshots", connpool.Ordinary)
 	housekeeping = newWork("housekeeping", connpool.Ordinary)
 	jobQueue     = newWork("job_queue", connpool.Ordinary) // River's own statements

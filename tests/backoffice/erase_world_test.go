@@ -24,7 +24,8 @@ var (
 	chatAndCommunityTables = strings.Fields(`chat_character chat_room chat_participant chat_message server server_member category channel server_message emoji`)
 	// These are searched too, but addLeaver cannot put the id in them. River's own tables count as well.
 	tablesWithoutMembers = strings.Fields(`homefeed_migration bff.auto_announce bff.change_horizon bff.character_rank bff.character_snapshot
-		bff.chat_summary_progress bff.chat_summary_queue bff.delivery bff.erasure bff.mirror bff.ranking`)
+		bff.chat_summary_progress bff.chat_summary_queue bff.delivery bff.erasure bff.mirror bff.ranking
+		bff.webhook bff.webhook_live bff.webhook_news`)
 )
 
 func inSmallChunks(s *app.Settings) { s.InlineAudience, s.DeliveryChunk = 2, 2 }
@@ -54,6 +55,9 @@ func addLeaver(t *testing.T, s *apptest.Server) {
 		insert into channel (id, server_id, name, channel_type) values (1, 1, 'channel', 'CHAT');
 		insert into bff.location values ($L, 2, 2, now()); -- from before Redis was set
 		insert into bff.calendar_revocation (member_id) values ($L);
+		insert into bff.notification_level values ($L, 1, 'LIVES'), (10, $L, 'NONE');
+		insert into bff.webhook_notification (creator_id, is_live, subjects, visible_at, due_at) values ($L, true, '{}', '{}', 'infinity'), (1, true, '{}', '{}', 'infinity');
+		insert into bff.webhook_request select 'msg', id, 1, 1, '{10, $L}', 0, now() from bff.webhook_notification where creator_id = 1;
 		insert into bff.mirror_fault values ('creator_following', 10, $L, true, '2 rows have this key')`, "$L", strconv.Itoa(leaver)))
 	token, service := s.Token(leaver), s.ServiceToken()
 	addPost(s, 1, host, 30)

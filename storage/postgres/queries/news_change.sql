@@ -46,12 +46,13 @@ with taken as (
     delete from bff.news_change c
     where c.source_table = @source_table and c.subject = any (array(
         select n.subject from bff.news_change n where n.source_table = @source_table order by n.dated_at desc limit @size::integer))
-    returning c.subject
+    returning c.subject, c.is_load
 )
-select distinct subject from taken;
+select subject, bool_and(is_load)::boolean as is_load from taken group by subject;
 
 -- name: QueueNewsChanges :exec
-insert into bff.news_change (source_table, subject, dated_at) select @source_table, unnest(@ids::bigint[]), unnest(@dates::timestamptz[]);
+-- What a scan finds counts as loaded, so it notifies nobody.
+insert into bff.news_change (source_table, subject, dated_at, is_load) select @source_table, unnest(@ids::bigint[]), unnest(@dates::timestamptz[]), true;
 
 -- name: QueueFollowersBetween :exec
 insert into bff.news_change (source_table, subject, dated_at)

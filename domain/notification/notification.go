@@ -1,0 +1,131 @@
+// Package notification tells a team's push sender which followers to notify of a live or of news.
+//
+// An event is a live that went on air, or an item that became visible. Events are gathered into notifications, by creator
+// and cooldown. A notification goes through the creator's followers a chunk at a time, and each chunk becomes requests.
+package notification
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/creator"
+	"github.com/homefeed-bff/homefeed/domain/member"
+	"github.com/homefeed-bff/homefeed/domain/news"
+)
+
+const (
+	// MaxAge is how long after becoming visible something may still be sent.
+	MaxAge = time.Hour
+	// MaxRecipients is the most members in one request, and so the size of a chunk.
+	MaxRecipients = 1000
+)
+
+// Topic is what has a cooldown of its own: a creator's lives, or their news.
+type Topic struct {
+	CreatorID int64
+	IsLive    bool
+}
+
+// Subject is a live or a news item.
+type Subject struct {
+	ID        int64
+	VisibleAt time.Time
+}
+
+func (s Subject) isOld(now time.Time) bool { return now.Sub(s.VisibleAt) > MaxAge }
+
+// Notification is one or more subjects that the followers are told of together.
+type Notification struct {
+	ID int64 // zero until it is stored
+	Topic
+	Subjects   []Subject // the oldest first
+	DueAt      time.Time
+	IsBegun    bool  // a worker has taken it, so its subjects are final
+	NextMember int64 // the followers below have their requests
+}
+
+// SubjectIDs returns the ids of the subjects, in their order.
+func (n *Notification) SubjectIDs() []int64 {
+	return core.Map(n.Subjects, func(s Subject) int64 { return s.ID })
+}
+
+// Request is a message whose recipients are fixed. It holds no text, which is read again for each try.
+type Request struct {
+	ID        string
+	SubjectID int64
+	Count     int
+	MemberIDs []int64 // in order
+	Failures  int
+}
+
+// Follower is an active member, with as much of their side of the tab as concerns one notification.
+type Follower struct {
+	Viewer *member.Viewer
+	Level  member.NotificationLevel
+	Rows   []news.Row
+}
+
+// Store keeps what waits to be sent. Each call is atomic. What is claimed goes to no other caller for the time of the lease.
+type Store interface {
+	// Plan takes some of the events that are due, and stores the notifications that plan returns for them.
+	// Those that were due after since count as recent. It does nothing while another caller plans.
+	Plan(ctx context.Context, now, since time.Time, plan func(Pending) []*Notification) error
+
+	// Claim returns a notification that is due and can go on, or nil.
+	Claim(ctx context.Context, now time.Time, lease time.Duration) (*Notification, error)
+	// NextFollowers returns the next chunk, and where the one after it begins, if there is one.
+	// It stops before the followers whom the delivery of an item has still to reach.
+	NextFollowers(ctx context.Context, n *Notification) (_ []Follower, next *int64, _ error)
+	// Advance moves the notification on to next, and stores a chunk's requests, of which it claims the first.
+	// It reports false, and does nothing, if another caller has done so.
+	Advance(ctx context.Context, n *Notification, next *int64, requests []*Request, lease time.Duration) (bool, error)
+
+	// ClaimRequest returns a request whose time has come, or nil.
+	ClaimRequest(ctx context.Context, lease time.Duration) (*Request, *Notification, error)
+	// Followers returns those of the members who follow the notification's creator.
+	Followers(ctx context.Context, n *Notification, memberIDs []int64) ([]Follower, error)
+	// Narrow takes all but these members out of a request.
+	Narrow(ctx context.Context, requestID string, memberIDs []int64) error
+	// Postpone counts a failure, and frees the request after a time.
+	Postpone(ctx context.Context, requestID string, by time.Duration) error
+	// Finish removes a request.
+	Finish(ctx context.Context, requestID string) error
+
+	// Account returns a member's row, or nil.
+	Account(ctx context.Context, id int64) (*member.Account, error)
+	// Sources returns those of the news items whose source is active.
+	Sources(ctx context.Context, itemIDs []int64) ([]news.Source, error)
+	// Lives returns the lives that exist among the ids.
+	Lives(ctx context.Context, ids []int64) (map[int64]*creator.LiveRoom, error)
+}
+
+// Outcome is how a try ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Sent    Outcome = "sent"
+	Failed  Outcome = "failed"  // it is tried again
+	Refused Outcome = "refused" // by an answer that is final
+	Expired Outcome = "expired" // it waited for longer than MaxAge
+)
+
+// Observer learns how sending goes.
+type Observer interface {
+	Tried(outcome Outcome, recipients int)
+}
+
+// Notifier plans and sends notifications. Any number of them can share a store.
+type Notifier struct {
+	Store    Store
+	Sender   Sender
+	Paywall  *creator.Paywall
+	Clock    core.Clock
+	Language core.Language
+	Cooldown time.Duration
+	Timeout  time.Duration // of one try
+	Observer Observer
+	Log      *slog.Logger
+}

@@ -1,0 +1,107 @@
+package notification
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/creator"
+	"github.com/homefeed-bff/homefeed/domain/member"
+	"github.com/homefeed-bff/homefeed/domain/news"
+)
+
+// entry is a subject as one member's tab shows it.
+type entry struct {
+	Subject
+	key, nickname, title, body string
+}
+
+// recipient is a member with the subjects that they may be told of, the newest first. There is at least one.
+type recipient struct {
+	id      int64
+	entries []entry
+}
+
+// content is what is true of a notification at one moment, whoever is told.
+type content struct {
+	*Notification
+	now      *core.Moment
+	profile  *member.Profile // nil unless they are an active creator
+	subjects []Subject       // those that can still be sent, the newest first
+	lives    map[int64]*creator.LiveRoom
+	sources  []news.Source
+}
+
+// read finds what is left of a notification. It goes past the caches, which only members' requests keep current.
+func (n *Notifier) read(ctx context.Context, notification *Notification) (*content, error) {
+	c := &content{Notification: notification, now: n.Clock.Moment()}
+	account, err := n.Store.Account(ctx, c.CreatorID)
+	if err != nil || account == nil || !account.IsCreator() {
+		return c, err
+	}
+	c.profile = account.Profile("")
+	if ids := c.SubjectIDs(); c.IsLive {
+		c.lives, err = n.Store.Lives(ctx, ids)
+	} else {
+		c.sources, err = n.Store.Sources(ctx, ids)
+	}
+	for _, subject := range slices.Backward(c.Subjects) {
+		live := c.lives[subject.ID]
+		isThere := live != nil && live.IsOnAir() || slices.ContainsFunc(c.sources, func(s news.Source) bool { return s.ItemID == subject.ID })
+		if isThere && !subject.isOld(c.now.Time) {
+			c.subjects = append(c.subjects, subject)
+		}
+	}
+	c.sources = slices.DeleteFunc(c.sources, func(s news.Source) bool { return c.indexOf(s.ItemID) < 0 })
+	return c, err
+}
+
+func (c *content) indexOf(id int64) int {
+	return slices.IndexFunc(c.subjects, func(s Subject) bool { return s.ID == id })
+}
+
+// recipients returns the followers whose level admits the notification, and whose own tab could show some of it.
+func (n *Notifier) recipients(ctx context.Context, c *content, followers []Follower) ([]recipient, error) {
+	readers := make([]news.Reader, 0, len(followers))
+	for _, f := range followers {
+		if f.Level.Admits(c.IsLive) {
+			f.Viewer.Now, f.Viewer.Language = c.now, n.Language
+			readers = append(readers, news.Reader{Visible: creator.VisibleAmong(f.Viewer, c.profile), Rows: f.Rows})
+		}
+	}
+	var entriesOf func(i int) []entry
+	if c.IsLive {
+		entriesOf = func(i int) []entry { return c.liveEntries(readers[i].Visible) }
+	} else {
+		shown, err := news.ShownTo(ctx, readers, c.sources, n.Paywall)
+		if err != nil {
+			return nil, err
+		}
+		entriesOf = func(i int) []entry { return core.Map(shown[i], c.newsEntry) }
+	}
+	recipients := make([]recipient, 0, len(readers))
+	for i, reader := range readers {
+		if entries := entriesOf(i); len(entries) > 0 {
+			recipients = append(recipients, recipient{reader.Visible.Viewer.ID, entries})
+		}
+	}
+	return recipients, nil
+}
+
+func (c *content) liveEntries(visible *creator.VisibleCreators) (entries []entry) {
+	for _, subject := range c.subjects {
+		live := c.lives[subject.ID]
+		if by := visible.Unmuted(live.CreatorID); by != nil && live.Admits(visible.Viewer) {
+			entries = append(entries, entry{
+				Subject: subject, key: "LIVE:" + strconv.FormatInt(live.ID, 10),
+				nickname: by.Nickname, title: live.ShownTitle(by.Nickname, visible.Viewer.Language),
+			})
+		}
+	}
+	return entries
+}
+
+func (c *content) newsEntry(shown news.ShownItem) entry {
+	return entry{Subject: c.subjects[c.indexOf(shown.ItemID)], key: shown.ID, nickname: shown.Creator.Nickname, title: shown.Title, body: shown.Body}
+}

@@ -1,0 +1,187 @@
+package notification
+
+import (
+	"context"
+	"crypto/rand"
+	mathrand "math/rand/v2"
+	"slices"
+	"time"
+)
+
+const (
+	// storeTime is allowed for the reads and writes around a try. What a dead worker had claimed is free again soon after.
+	storeTime = 5 * time.Second
+
+	firstBackOff = time.Second
+	maxBackOff   = time.Minute
+)
+
+// Message is what one request tells the push sender.
+type Message struct {
+	ID string // the same for each try
+	Topic
+	VisibleAt                  time.Time
+	Key, Nickname, Title, Body string
+	Count                      int
+	MemberIDs                  []int64
+}
+
+// Answer is how the receiver took a message.
+type Answer struct {
+	Outcome    Outcome       // Sent, Failed or Refused
+	Problem    string        // safe to log
+	RetryAfter time.Duration // the least that it asks a retry to wait
+}
+
+// Sender makes one try.
+type Sender interface {
+	Send(ctx context.Context, message Message) Answer
+}
+
+// Lease is how long a worker may take over one request.
+func (n *Notifier) Lease() time.Duration { return n.Timeout + storeTime }
+
+// Work sends what is ready, until nothing is or so much time has passed. It takes new chunks and stored requests in turn.
+func (n *Notifier) Work(ctx context.Context, limit time.Duration) error {
+	for began := time.Now(); time.Since(began) < limit; {
+		hadChunk, err := n.sendChunk(ctx)
+		if err != nil {
+			return err
+		}
+		hadRequest, err := n.sendStored(ctx)
+		if err != nil || !hadChunk && !hadRequest {
+			return err
+		}
+	}
+	return nil
+}
+
+// sendChunk takes a notification one chunk further. It sends the chunk's first request, and leaves any others to sendStored.
+func (n *Notifier) sendChunk(ctx context.Context) (found bool, err error) {
+	notification, err := n.Store.Claim(ctx, n.Clock.Now(), 2*storeTime)
+	if err != nil || notification == nil {
+		return false, err
+	}
+	c, err := n.read(ctx, notification)
+	if err != nil {
+		return true, err
+	}
+	if len(c.subjects) == 0 {
+		n.observeExpiry(c, c.Subjects[len(c.Subjects)-1].ID)
+		_, err := n.Store.Advance(ctx, notification, nil, nil, 0)
+		return true, err
+	}
+	followers, next, err := n.Store.NextFollowers(ctx, notification)
+	if err != nil {
+		return true, err
+	}
+	recipients, err := n.recipients(ctx, c, followers)
+	if err != nil {
+		return true, err
+	}
+	requests := group(recipients)
+	if advanced, err := n.Store.Advance(ctx, notification, next, requests, n.Lease()); err != nil || !advanced || len(requests) == 0 {
+		return true, err
+	}
+	return true, n.try(ctx, requests[0], c.message(requests[0], recipients))
+}
+
+// group makes one request for all who are told the same: the newest subject that they may see, and how many they may see.
+func group(recipients []recipient) (requests []*Request) {
+	type told struct {
+		subjectID int64
+		count     int
+		body      string // differs between those who have bought a post and the others
+	}
+	groups := map[told]*Request{}
+	for _, r := range recipients {
+		key := told{r.entries[0].ID, len(r.entries), r.entries[0].body}
+		if groups[key] == nil {
+			groups[key] = &Request{ID: "msg_" + rand.Text(), SubjectID: key.subjectID, Count: key.count}
+			requests = append(requests, groups[key])
+		}
+		groups[key].MemberIDs = append(groups[key].MemberIDs, r.id)
+	}
+	return requests
+}
+
+// sendStored tries a request that has failed, or is yet to be tried, for those of its members who may still be told.
+func (n *Notifier) sendStored(ctx context.Context) (found bool, err error) {
+	request, notification, err := n.Store.ClaimRequest(ctx, n.Lease())
+	if err != nil || request == nil {
+		return false, err
+	}
+	c, err := n.read(ctx, notification)
+	if err != nil {
+		return true, err
+	}
+	followers, err := n.Store.Followers(ctx, notification, request.MemberIDs)
+	if err != nil {
+		return true, err
+	}
+	recipients, err := n.recipients(ctx, c, followers)
+	if err != nil {
+		return true, err
+	}
+	message := c.message(request, recipients)
+	if len(message.MemberIDs) == 0 {
+		n.observeExpiry(c, request.SubjectID)
+		return true, n.Store.Finish(ctx, request.ID)
+	}
+	if len(message.MemberIDs) < len(request.MemberIDs) { // stored, so that a later try cannot win them back
+		if err := n.Store.Narrow(ctx, request.ID, message.MemberIDs); err != nil {
+			return true, err
+		}
+	}
+	return true, n.try(ctx, request, message)
+}
+
+// message writes a request for those of its members who may see its subject. It tells none of them more than they may see.
+func (c *content) message(request *Request, recipients []recipient) Message {
+	m := Message{ID: request.ID, Topic: c.Topic, Count: request.Count}
+	for _, r := range recipients {
+		at := slices.IndexFunc(r.entries, func(e entry) bool { return e.ID == request.SubjectID })
+		if _, isMember := slices.BinarySearch(request.MemberIDs, r.id); !isMember || at < 0 {
+			continue
+		}
+		if e := r.entries[at]; m.MemberIDs == nil {
+			m.VisibleAt, m.Key, m.Nickname, m.Title, m.Body = e.VisibleAt, e.key, e.nickname, e.title, e.body
+		} else if e.body != m.Body { // the post has become locked to some of them
+			m.Body = ""
+		}
+		m.Count, m.MemberIDs = min(m.Count, len(r.entries)-at), append(m.MemberIDs, r.id)
+	}
+	return m
+}
+
+func (n *Notifier) try(ctx context.Context, request *Request, message Message) error {
+	sending, cancel := context.WithTimeout(ctx, n.Timeout)
+	answer := n.Sender.Send(sending, message)
+	cancel()
+	n.Observer.Tried(answer.Outcome, len(message.MemberIDs))
+	if answer.Outcome == Refused || answer.Outcome == Failed && request.Failures == 0 {
+		n.Log.WarnContext(ctx, "the webhook did not take a notification",
+			"webhook_id", request.ID, "problem", answer.Problem, "is_retried", answer.Outcome == Failed)
+	}
+
+	// Also at shutdown, so that the next instance neither repeats the request nor waits for the lease.
+	ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), storeTime)
+	defer cancel()
+	if answer.Outcome == Failed {
+		return n.Store.Postpone(ctx, request.ID, min(max(backOff(request.Failures), answer.RetryAfter), MaxAge))
+	}
+	return n.Store.Finish(ctx, request.ID)
+}
+
+// backOff doubles with each earlier failure. Its random part keeps requests that failed together from returning together.
+func backOff(failures int) time.Duration {
+	wait := min(firstBackOff<<min(failures, 16), maxBackOff)
+	return wait - mathrand.N(wait/4)
+}
+
+// observeExpiry counts what is given up, if that is for its age.
+func (n *Notifier) observeExpiry(c *content, id int64) {
+	if at := slices.Index(c.SubjectIDs(), id); c.Subjects[at].isOld(c.now.Time) {
+		n.Observer.Tried(Expired, 0)
+	}
+}

@@ -1,0 +1,6 @@
+package model
+
+import "github.com/homefeed-bff/homefeed/domain/member"
+
+// NotificationLevel is the type of notification.graphqls.
+type NotificationLevel = member.NotificationLevel

@@ -1,0 +1,60 @@
+package metrics
+
+import (
+	"context"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/homefeed-bff/homefeed/domain/news"
+	"github.com/homefeed-bff/homefeed/domain/notification"
+)
+
+var (
+	notificationsWaiting = prometheus.NewDesc("homefeed_notifications_waiting", "Notifications that are due and not sent to their last follower.", nil, nil)
+	oldestNotification   = prometheus.NewDesc("homefeed_notifications_oldest_age_seconds", "How long the oldest of them has been due.", nil, nil)
+)
+
+// Notifications is the observer of the webhook.
+type Notifications struct {
+	requests   *prometheus.CounterVec
+	recipients prometheus.Counter
+	backlog    func(context.Context) (news.Backlog, error)
+}
+
+// NewNotifications registers the webhook's metrics. The backlog is read at each scrape, and left out while that fails.
+func NewNotifications(reg prometheus.Registerer, backlog func(context.Context) (news.Backlog, error)) *Notifications {
+	m := &Notifications{
+		requests:   counters(reg, "homefeed_webhook_requests_total", "Tries to send a notification, and those given up for their age.", "outcome"),
+		recipients: counters(reg, "homefeed_webhook_recipients_total", "Members in the requests that were sent.").WithLabelValues(),
+		backlog:    backlog,
+	}
+	for _, outcome := range []notification.Outcome{notification.Sent, notification.Failed, notification.Refused, notification.Expired} {
+		m.requests.WithLabelValues(string(outcome))
+	}
+	reg.MustRegister(m)
+	return m
+}
+
+// Tried counts a try.
+func (m *Notifications) Tried(outcome notification.Outcome, recipients int) {
+	m.requests.WithLabelValues(string(outcome)).Inc()
+	if outcome == notification.Sent {
+		m.recipients.Add(float64(recipients))
+	}
+}
+
+// Describe implements prometheus.Collector.
+func (*Notifications) Describe(out chan<- *prometheus.Desc) {
+	out <- notificationsWaiting
+	out <- oldestNotification
+}
+
+// Collect implements prometheus.Collector.
+func (m *Notifications) Collect(out chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), backlogTimeout)
+	defer cancel()
+	if waiting, err := m.backlog(ctx); err == nil {
+		out <- prometheus.MustNewConstMetric(notificationsWaiting, prometheus.GaugeValue, float64(waiting.Size))
+		out <- prometheus.MustNewConstMetric(oldestNotification, prometheus.GaugeValue, waiting.Oldest.Seconds())
+	}
+}

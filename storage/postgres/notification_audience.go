@@ -1,0 +1,127 @@
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/creator"
+	"github.com/homefeed-bff/homefeed/domain/member"
+	"github.com/homefeed-bff/homefeed/domain/news"
+	"github.com/homefeed-bff/homefeed/domain/notification"
+	"github.com/homefeed-bff/homefeed/storage/postgres/internal/sqlc"
+)
+
+// NextFollowers implements notification.Store.
+func (s Notifications) NextFollowers(ctx context.Context, n *notification.Notification) (_ []notification.Follower, next *int64, _ error) {
+	members := memberRange{n.NextMember, everybody.last}
+	if !n.IsLive { // before the rows are read, so that all those below it are there
+		undelivered, err := s.db.on(notifying).FirstUndeliveredMember(ctx, n.SubjectIDs())
+		switch {
+		case ifNoRow(err, nil) != nil:
+			return nil, nil, failure("read a delivery's position", err)
+		case err == nil && undelivered <= members.first:
+			return nil, &members.first, nil
+		case err == nil:
+			members.last = undelivered - 1
+		}
+	}
+	followers, last, err := s.readFollowers(ctx, n, members, nil)
+	if last < everybody.last {
+		next = new(last + 1)
+	}
+	return followers, next, err
+}
+
+// Followers implements notification.Store.
+func (s Notifications) Followers(ctx context.Context, n *notification.Notification, memberIDs []int64) ([]notification.Follower, error) {
+	if len(memberIDs) == 0 {
+		return nil, nil
+	}
+	followers, _, err := s.readFollowers(ctx, n, memberRange{slices.Min(memberIDs), slices.Max(memberIDs)}, memberIDs)
+	return followers, err
+}
+
+// readFollowers reads a chunk of a range, or only some of its members, and returns the last id that it has covered.
+func (s Notifications) readFollowers(ctx context.Context, n *notification.Notification, members memberRange, only []int64) (_ []notification.Follower, last int64, _ error) {
+	last = members.last
+	followers, err := transact(ctx, s.db.on(notifying), "read the followers to notify", func(tx transaction) ([]notification.Follower, error) {
+		if _, err := tx.Exec(ctx, walkIndexes); err != nil {
+			return nil, err
+		}
+		rows, err := tx.FollowersToNotify(ctx, sqlc.FollowersToNotifyParams{
+			CreatorID: n.CreatorID, FirstMember: members.first, LastMember: members.last, MemberIDs: only, Size: notification.MaxRecipients,
+		})
+		if len(rows) == notification.MaxRecipients {
+			last = rows[len(rows)-1].MemberID
+		}
+		rows = slices.DeleteFunc(rows, func(r sqlc.FollowersToNotifyRow) bool { return !r.IsActive })
+		followers := core.Map(rows, func(r sqlc.FollowersToNotifyRow) notification.Follower { return toFollower(r, n.CreatorID) })
+		if err != nil || n.IsLive {
+			return followers, err
+		}
+		return followers, addInboxRows(ctx, tx, followers, n.SubjectIDs())
+	})
+	return followers, last, err
+}
+
+func toFollower(r sqlc.FollowersToNotifyRow, creatorID int64) notification.Follower {
+	viewer := &member.Viewer{
+		Account: member.Account{
+			ID: r.MemberID, Role: readEnum(member.Role(r.Role)), Gender: readEnum(member.Gender(r.Gender)), CountryCode: r.CountryCode,
+			IsIdentityVerified: r.IsAuth, AdultContentVisible: r.IsAdultContentVisible, IsActive: r.IsActive,
+		},
+		Follows: []member.Follow{{CreatorID: creatorID, No: r.FollowNo, At: r.FollowedAt}},
+	}
+	if r.IsBlocked {
+		viewer.Blocked = []int64{creatorID}
+	}
+	if r.MutedAt != nil {
+		viewer.Mutes = map[int64]member.Mute{creatorID: {At: *r.MutedAt, Until: r.Until}}
+	}
+	follower := notification.Follower{Viewer: viewer, Level: member.NotifyAll}
+	if r.Level != nil {
+		follower.Level = member.NotificationLevel(*r.Level)
+	}
+	return follower
+}
+
+// addInboxRows gives the followers, who are in order, the rows that they have for the items.
+func addInboxRows(ctx context.Context, tx transaction, followers []notification.Follower, itemIDs []int64) error {
+	memberIDs := core.Map(followers, func(f notification.Follower) int64 { return f.Viewer.ID })
+	rows, err := tx.InboxRowsToNotifyOf(ctx, sqlc.InboxRowsToNotifyOfParams{MemberIDs: memberIDs, ItemIDs: itemIDs})
+	for _, r := range rows {
+		at, _ := slices.BinarySearch(memberIDs, r.MemberID)
+		followers[at].Rows = append(followers[at].Rows, news.Row{
+			VisibleFrom: r.VisibleFrom, Publication: r.Publication, ItemID: r.ItemID, CreatorID: r.CreatorID, FollowNo: r.FollowNo,
+		})
+	}
+	return err
+}
+
+// Account implements notification.Store.
+func (s Notifications) Account(ctx context.Context, id int64) (*member.Account, error) {
+	rows, err := s.db.on(notifying).Members(ctx, []int64{id})
+	return cmp.Or(core.Map(rows, toAccount)...), failure("read a creator", err)
+}
+
+// Sources implements notification.Store.
+func (s Notifications) Sources(ctx context.Context, itemIDs []int64) ([]news.Source, error) {
+	return newsSources(ctx, s.db.on(notifying).Queries, itemIDs)
+}
+
+// Lives implements notification.Store.
+func (s Notifications) Lives(ctx context.Context, ids []int64) (map[int64]*creator.LiveRoom, error) {
+	return livesByID(ctx, s.db.on(notifying).Queries, ids)
+}
+
+// Purchases returns the store of purchases, reading on the notifications' share.
+func (s Notifications) Purchases() creator.PurchaseStore { return audiencePurchases{s.db.Purchases()} }
+
+type audiencePurchases struct{ Purchases }
+
+func (s audiencePurchases) AreActive(ctx context.Context, purchases []creator.Purchase) ([]bool, error) {
+	active, err := activePurchases(ctx, s.db.on(notifying), [][]creator.Purchase{purchases})
+	return slices.Concat(active...), failure("read purchases", err)
+}

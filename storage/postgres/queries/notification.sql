@@ -1,0 +1,68 @@
+-- name: CountReadyNotifications :one
+select count(*)::integer from (
+    select from bff.webhook_request r where r.free_at <= now()
+    union all
+    select from bff.webhook_ready n where n.due_at <= @now
+    limit @at_most::integer) ready;
+
+-- name: ClaimNotification :one
+-- Lives go first. Then come those that nobody has begun, and then the others in turn, a chunk each.
+update bff.webhook_notification set free_at = now() + make_interval(secs => @lease_seconds::float8)
+where id = (select r.id from bff.webhook_ready r where r.due_at <= @now order by r.is_live desc, r.free_at, r.id limit 1 for no key update skip locked)
+returning *;
+
+-- name: AdvanceNotification :execrows
+update bff.webhook_notification set next_member = sqlc.narg(next)::bigint, free_at = now() where id = @id and next_member = @first::bigint;
+
+-- name: InsertRequest :exec
+insert into bff.webhook_request (id, notification_id, subject, count, member_ids, free_at)
+values ($1, $2, $3, $4, $5, now() + make_interval(secs => @lease_seconds::float8));
+
+-- name: ClaimRequest :one
+with claimed as (
+    update bff.webhook_request set free_at = now() + make_interval(secs => @lease_seconds::float8)
+    where id = (select w.id from bff.webhook_request w where w.free_at <= now() order by w.failures, w.free_at limit 1 for update skip locked)
+    returning *
+)
+select r.id, r.subject, r.count, r.member_ids, r.failures, sqlc.embed(n) from claimed r join bff.webhook_notification n on n.id = r.notification_id;
+
+-- name: NarrowRequest :exec
+update bff.webhook_request set member_ids = array(select unnest(member_ids) intersect select unnest(@member_ids::bigint[]) order by 1) where id = @id;
+
+-- name: PostponeRequest :exec
+update bff.webhook_request set failures = failures + 1, free_at = now() + make_interval(secs => @seconds::float8) where id = @id;
+
+-- name: DeleteRequest :exec
+delete from bff.webhook_request where id = $1;
+
+-- name: FirstUndeliveredMember :one
+select first_member from bff.delivery where item_id = any (@item_ids::bigint[]) order by first_member limit 1;
+
+-- name: FollowersToNotify :many
+-- Each follower's side of the tab, as far as it concerns one creator. Null ids select all the followers in the range.
+select f.member_id, f.follow_no, f.followed_at, coalesce(m.role, '')::text as role, coalesce(m.gender, '')::text as gender, m.country_code,
+       coalesce(m.is_auth, false)::boolean as is_auth, coalesce(m.is_adult_content_visible, false)::boolean as is_adult_content_visible,
+       coalesce(m.is_active and not m.is_erased, false)::boolean as is_active,
+       (exists (select from block_member b where b.member_id = f.member_id and b.blocked_member_id = @creator_id and b.is_active offset 0)
+        or exists (select from block_member b where b.member_id = @creator_id and b.blocked_member_id = f.member_id and b.is_active offset 0))::boolean as is_blocked,
+       u.muted_at, u.until, l.level
+from (select w.member_id, w.follow_no, w.followed_at from creator_following w
+      where w.creator_id = @creator_id and w.is_active and w.member_id >= @first_member::bigint and w.member_id <= @last_member::bigint
+        and (@member_ids::bigint[] is null or w.member_id = any (@member_ids::bigint[]))
+      order by w.member_id limit @size::integer) f
+left join member m on m.id = f.member_id
+left join bff.mute u on u.member_id = f.member_id and u.creator_id = @creator_id
+left join bff.notification_level l on l.member_id = f.member_id and l.creator_id = @creator_id
+order by f.member_id;
+
+-- name: InboxRowsToNotifyOf :many
+select r.member_id, r.visible_from, r.publication, r.item_id, r.creator_id, r.follow_no
+from (select n.id, n.visible_from, n.publication from bff.news_item n where n.id = any (@item_ids::bigint[]) offset 0) i
+cross join (select unnest(@member_ids::bigint[]) as id) m
+cross join lateral (select * from bff.inbox b
+                    where (b.member_id, b.visible_from, b.publication, b.item_id) = (m.id, i.visible_from, i.publication, i.id) offset 0) r;
+
+-- name: NotificationBacklog :one
+select count(*) as total, coalesce(extract(epoch from sqlc.arg(now)::timestamptz - min(n.due_at)), 0)::float8 as oldest
+from bff.webhook_notification n
+where n.due_at <= @now::timestamptz and (n.next_member is not null or n.id in (select notification_id from bff.webhook_request));
