@@ -88,7 +88,7 @@ func (q *Queries) QueueFollowersBetween(ctx context.Context, arg QueueFollowersB
 }
 
 const queueNewsChanges = `-- name: QueueNewsChanges :exec
-insert into bff.news_change (source_table, subject, dated_at) select $1, unnest($2::bigint[]), unnest($3::timestamptz[])
+insert into bff.news_change (source_table, subject, dated_at, is_load) select $1, unnest($2::bigint[]), unnest($3::timestamptz[]), true
 `
 
 type QueueNewsChangesParams struct {
@@ -97,6 +97,7 @@ type QueueNewsChangesParams struct {
 	Dates       []time.Time
 }
 
+// What a scan finds counts as loaded, so it notifies nobody.
 func (q *Queries) QueueNewsChanges(ctx context.Context, arg QueueNewsChangesParams) error {
 	_, err := q.db.Exec(ctx, queueNewsChanges, arg.SourceTable, arg.IDs, arg.Dates)
 	return err
@@ -171,9 +172,9 @@ with taken as (
     delete from bff.news_change c
     where c.source_table = $1 and c.subject = any (array(
         select n.subject from bff.news_change n where n.source_table = $1 order by n.dated_at desc limit $2::integer))
-    returning c.subject
+    returning c.subject, c.is_load
 )
-select distinct subject from taken
+select subject, bool_and(is_load)::boolean as is_load from taken group by subject
 `
 
 type TakeNewsChangesParams struct {
@@ -181,20 +182,25 @@ type TakeNewsChangesParams struct {
 	Size        int
 }
 
+type TakeNewsChangesRow struct {
+	Subject int64
+	IsLoad  bool
+}
+
 // Takes the newest entries, and any others for the same rows.
-func (q *Queries) TakeNewsChanges(ctx context.Context, arg TakeNewsChangesParams) ([]int64, error) {
+func (q *Queries) TakeNewsChanges(ctx context.Context, arg TakeNewsChangesParams) ([]TakeNewsChangesRow, error) {
 	rows, err := q.db.Query(ctx, takeNewsChanges, arg.SourceTable, arg.Size)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []int64
+	var items []TakeNewsChangesRow
 	for rows.Next() {
-		var subject int64
-		if err := rows.Scan(&subject); err != nil {
+		var i TakeNewsChangesRow
+		if err := rows.Scan(&i.Subject, &i.IsLoad); err != nil {
 			return nil, err
 		}
-		items = append(items, subject)
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

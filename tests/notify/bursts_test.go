@@ -1,0 +1,75 @@
+package notify_test
+
+import (
+	"testing"
+	"time"
+)
+
+func TestFurtherItemsBecomeOneEventWithEachMembersNewestAndCount(t *testing.T) {
+	w := start(t)
+	first := w.post(1, `text: "first"`)
+	w.want(first + " to 101 102")
+
+	w.Clock.Advance(time.Minute)
+	w.post(1, `text: "second"`)
+	third, adult := w.post(1, `text: "third"`), w.post(1, `text: "adult", isAdult: true`)
+	deleted := w.mutate(w.Token(1), `postCreate(input: {text: "deleted"})`, "post")
+	other := w.post(2, `text: "another creator's"`)
+	w.goLive(1, 1)
+	w.want(other+" to 101 102", "LIVE:1 to 101 102")
+	w.mutate(w.Token(1), `postDelete(id: `+deleted+`)`, "")
+
+	w.Clock.Advance(cooldown - time.Minute - time.Second)
+	w.want()
+	w.Clock.Advance(time.Second)
+	sent := w.want(third+" to 101", adult+" to 102")
+	if a, b := sent[0].Data, sent[1].Data; a.Count != 2 || a.Body != "third" || b.Count != 3 || b.Body != "adult" {
+		t.Errorf("got %+v and %+v", a, b)
+	}
+}
+
+func TestACooldownFollowsEachEventAndEndsAfterAQuietOne(t *testing.T) {
+	w := start(t)
+	first, second := w.post(1, `text: "1"`), w.post(1, `text: "2"`)
+	w.want(first + " to 101 102")
+	w.Clock.Advance(cooldown)
+	third := w.post(1, `text: "3"`)
+	w.want(second + " to 101 102")
+	w.Clock.Advance(cooldown)
+	w.want(third + " to 101 102")
+	w.Clock.Advance(cooldown)
+	w.want(w.post(1, `text: "4"`) + " to 101 102")
+}
+
+func TestALiveThatRestartsWithinTheCooldownIsNotAnnouncedAgain(t *testing.T) {
+	w := start(t)
+	const restart = `update live_room set channel_name = null where id = 1; update live_room set channel_name = 'again' where id = 1`
+	w.goLive(1, 1)
+	w.want("LIVE:1 to 101 102")
+	w.Exec(restart)
+	w.want()
+	w.Clock.Advance(cooldown)
+	w.want()
+	w.Exec(restart)
+	w.want("LIVE:1 to 101 102")
+
+	w.mutate(w.Token(1), `liveEnd(id: 1)`, "")
+	w.mutate(w.Token(1), `liveStart(id: `+w.mutate(w.Token(1), `liveSchedule(input: {})`, "live")+`)`, "")
+	w.want()
+	w.Clock.Advance(cooldown)
+	w.want()
+}
+
+func TestALiveThatIsNoRestartWaitsForTheEndOfTheCooldown(t *testing.T) {
+	w := start(t)
+	w.goLive(1, 1)
+	w.Exec(`insert into live_room (id, member_id, channel_name, begin_date_time, is_adult) values (2, 2, 'on', $1, true)`, w.Clock.Now())
+	w.want("LIVE:1 to 101 102", "LIVE:2 to 102")
+
+	w.goLive(3, 1) // beside the first
+	w.Exec(`update live_room set is_active = false where id = 2`)
+	w.goLive(4, 2) // for another audience
+	w.want()
+	w.Clock.Advance(cooldown)
+	w.want("LIVE:3 to 101 102", "LIVE:4 to 101 102")
+}

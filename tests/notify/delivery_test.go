@@ -1,0 +1,180 @@
+package notify_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/homefeed-bff/homefeed/internal/app"
+	"github.com/homefeed-bff/homefeed/internal/testkit/hooktest"
+	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
+)
+
+func requests(outcome string) string {
+	return `homefeed_webhook_requests_total{outcome="` + outcome + `"}`
+}
+
+func TestAFailureIsRetriedWithTheSameIDUntilTheReceiverIsBack(t *testing.T) {
+	for name, answer := range map[string]hooktest.Answer{
+		"500": status(500), "429": status(429), "no answer": hang,
+		"a closed connection": func(http.ResponseWriter, *http.Request, hooktest.Request) { panic(http.ErrAbortHandler) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := start(t, func(s *app.Settings) { s.Webhook.Timeout = 3 * time.Second })
+			var tries atomic.Int64
+			w.hook.AnswerWith(func(response http.ResponseWriter, r *http.Request, request hooktest.Request) {
+				if tries.Add(1) <= 2 {
+					answer(response, r, request)
+				}
+			})
+			w.goLive(1, 1)
+			sent := w.want("LIVE:1 to 101 102", "LIVE:1 to 101 102", "LIVE:1 to 101 102")
+			if sent[0].WebhookID != sent[2].WebhookID || sent[0].Body != sent[2].Body {
+				t.Errorf("the tries differ: %#v", sent)
+			}
+			w.wantMetric(requests("failed"), 2)
+			w.wantMetric(requests("sent"), 1)
+			w.wantMetric("homefeed_webhook_recipients_total", 2)
+		})
+	}
+}
+
+func TestARefusalOrARedirectIsFinalAndCounted(t *testing.T) {
+	w := start(t, noCooldown)
+	elsewhere := hooktest.Start(t)
+	codes := []int{301, 307, 400, 401, 404, 410}
+	for _, code := range codes {
+		w.hook.AnswerWith(status(code, "Location", elsewhere.URL))
+		w.goLive(code, 1)
+		w.want(fmt.Sprintf("LIVE:%d to 101 102", code))
+	}
+	w.wantMetric(requests("refused"), len(codes))
+	if followed := elsewhere.Take(); len(followed) > 0 {
+		t.Errorf("a redirect was followed: %v", followed)
+	}
+}
+
+func TestARetryWaitsAsLongAsTheReceiverAsks(t *testing.T) {
+	w := start(t, noCooldown)
+	for i, value := range []string{"1200", time.Now().Add(25 * time.Minute).UTC().Format(http.TimeFormat)} {
+		w.hook.AnswerWith(status(429, "Retry-After", value))
+		w.goLive(i+1, 1)
+		proctest.Await(t, "a retry to be put off by Retry-After: "+value, func() bool {
+			return w.Count(`select count(*) from bff.webhook_request where free_at - now() between '15 minutes' and '25 minutes'`) == int64(i+1)
+		})
+	}
+}
+
+func TestARetryLosesWhoeverIsBlockedMeanwhileAndGainsNobody(t *testing.T) {
+	w := start(t)
+	w.Exec(`insert into member (id, nickname) values (103, 'c'), (104, 'd');
+		insert into creator_following (member_id, creator_id) values (103, 1), (104, 1); insert into block_member values (103, 1)`)
+	first := w.betweenTries(func() { w.goLive(1, 1) }, func() {
+		w.Exec(`delete from block_member; insert into block_member values (1, 101); update live_room set title = 'renamed'`)
+	})
+	second := w.betweenTries(nothing, func() { w.Exec(`delete from block_member`) })
+	third := w.want("LIVE:1 to 102 104")[0]
+	if first.String() != "LIVE:1 to 101 102 104" || second.String() != "LIVE:1 to 102 104" || first.WebhookID != third.WebhookID || third.Data.Title != "renamed" {
+		t.Errorf("the tries are %#v", []hooktest.Request{first, second, third})
+	}
+}
+
+func TestARetryHasNoBodyOnceThePostIsLockedToAnyOfItsMembers(t *testing.T) {
+	w := start(t)
+	var key string
+	first := w.betweenTries(func() { key = w.post(1, `text: "free at first"`) }, func() {
+		w.Exec(`update creator_community set price = 1; insert into post_purchase (member_id, post_id) select 101, id from creator_community`)
+	})
+	if retry := w.want(key + " to 101 102")[0]; first.Data.Body != "free at first" || retry.Data.Body != "" {
+		t.Errorf("the bodies are %q and %q", first.Data.Body, retry.Data.Body)
+	}
+}
+
+func TestNothingIsRetriedOnceItHasEndedIsDeletedOrIsAnHourOld(t *testing.T) {
+	w := start(t, noCooldown)
+	w.betweenTries(func() { w.goLive(1, 1) }, func() { w.Exec(`update live_room set is_active = false`) })
+	w.want()
+	w.betweenTries(func() { w.post(1, `text: "t"`) }, func() { w.Exec(`delete from creator_community`) })
+	w.want()
+	w.wantMetric(requests("expired"), 0)
+	w.betweenTries(func() { w.goLive(2, 1) }, func() { w.Clock.Advance(time.Hour + time.Second) })
+	w.want()
+	w.wantMetric(requests("expired"), 1)
+}
+
+func TestAHangingReceiverHoldsNoConnectionAndNoOtherCreator(t *testing.T) {
+	w := start(t, func(s *app.Settings) { s.Webhook.Timeout = 10 * time.Minute })
+	w.Exec(fmt.Sprintf(crowd, 12000))
+	release := make(chan struct{})
+	w.hook.AnswerWith(func(_ http.ResponseWriter, r *http.Request, request hooktest.Request) {
+		if request.Data.CreatorID == "3" {
+			select {
+			case <-release:
+			case <-r.Context().Done():
+			}
+		}
+	})
+	w.goLive(1, 3)
+	w.hook.Await(8)
+	open := w.hook.Take()
+
+	key := w.post(1, `text: "from a small creator"`)
+	w.GraphQL(w.Token(101), `{ followingTab { recentNews { id } } }`, nil).WantData(`{"followingTab": {"recentNews": [{"id": "` + key + `"}]}}`)
+	w.hook.Await(1)
+	proctest.Await(t, "only the large audience to wait, with no connection in use", func() bool {
+		metrics := w.Metrics()
+		return strings.Contains(metrics, "\nhomefeed_notifications_waiting 1\n") && strings.Contains(metrics, "\nhomefeed_db_pool_busy_connections 0\n")
+	})
+	if got, stored := w.hook.Take(), w.Count(`select count(*) from bff.webhook_request`); len(got) != 1 || got[0].String() != key+" to 101 102" || stored != 8 {
+		t.Errorf("got %d more requests, and %d are stored, want the post's and 8", len(got), stored)
+	}
+	w.Clock.Advance(time.Minute)
+	w.wantMetric("homefeed_notifications_oldest_age_seconds", 60)
+
+	close(release)
+	wantWholeCrowd(t, append(open, w.sent()...), 12000)
+}
+
+func TestTwoInstancesTellEachFollowerOnce(t *testing.T) {
+	w := start(t)
+	w.Peer()
+	w.Exec(fmt.Sprintf(crowd, 5001))
+	for _, publish := range []func(){func() { w.goLive(1, 3) }, func() { w.post(3, `text: "t"`) }} {
+		publish()
+		if sent := w.sent(); wantWholeCrowd(t, sent, 5001) > 0 || len(sent) != 6 {
+			t.Errorf("%d requests were sent, want 6", len(sent))
+		}
+	}
+}
+
+func TestAnInstanceThatIsKilledInMidAudienceLosesNobody(t *testing.T) {
+	w := start(t)
+	w.Stop()
+	w.Exec(fmt.Sprintf(crowd, 12000))
+	var tries atomic.Int64
+	w.hook.AnswerWith(func(response http.ResponseWriter, r *http.Request, request hooktest.Request) {
+		if tries.Add(1) > 2 {
+			hang(response, r, request)
+		}
+	})
+	command := proctest.Command{Env: proctest.Env{
+		"DATABASE_URL": w.DatabaseURL, "HOMEFEED_WEBHOOK_URL": w.hook.URL, "HOMEFEED_WEBHOOK_SECRET": hooktest.Secret, "HOMEFEED_WEBHOOK_TIMEOUT": "3s",
+	}}
+	killed := command.Serve(t, "serve")
+	w.Clock.Set(time.Now())
+	w.goLive(1, 3)
+	w.hook.Await(3)
+	killed.Signal(syscall.SIGKILL)
+	killed.Wait()
+
+	w.hook.AnswerWith(nil)
+	command.Serve(t, "serve")
+	w.Clock.Advance(time.Hour) // so that sent waits for all that is due by the real one
+	if wantWholeCrowd(t, w.sent(), 12000) == 0 {
+		t.Error("the request that was open at the kill was not repeated")
+	}
+}
