@@ -33,8 +33,8 @@ test: ## Run every test that needs only Go, curl and ps; it starts its own datab
 test-race: ## Run those tests under the race detector (needs a C compiler)
 	go test -race $(or $(PACKAGES),./...)
 
-test-clients: tests/clients/node_modules/.package-lock.json ## Test with real GraphQL and Kafka clients (needs npm and kcat)
-	go test -count=1 -tags clients ./tests/clients ./tests/community
+test-clients: tests/clients/node_modules/.package-lock.json ## Test with real GraphQL, Kafka and webhook clients (needs npm and kcat)
+	go test -count=1 -tags clients ./tests/clients ./tests/community ./tests/notify
 
 test-browser: $(PLAYGROUND) tests/browser/node_modules/.package-lock.json ## Test both pages in a browser (needs npm and Chromium)
 	go test -count=1 -tags browser -timeout 20m ./tests/browser
@@ -42,7 +42,7 @@ test-browser: $(PLAYGROUND) tests/browser/node_modules/.package-lock.json ## Tes
 test-upgrade: ## Upgrade from each release, and serve beside it (needs git and the whole history)
 	go test -count=1 -tags upgrade ./tests/upgrade
 
-test-mirror: ## Mirror real servers (needs mariadb-server; also tests the MySQL that HOMEFEED_TEST_MYSQLD names)
+test-mirror: tests/clients/node_modules/.package-lock.json ## Mirror real servers (needs mariadb-server and npm; also tests the MySQL that HOMEFEED_TEST_MYSQLD names)
 	go test -count=1 -tags mirror -timeout 20m -parallel 6 ./tests/mirror
 	@[ -n "$$HOMEFEED_TEST_MYSQLD" ] || echo "NOTE: MySQL WAS NOT TESTED, only MariaDB. Set HOMEFEED_TEST_MYSQLD to the path of its mysqld."
 

@@ -20,7 +20,7 @@ import (
 )
 
 type options struct {
-	Scenarios []string `arg:"" optional:"" enum:"throughput,busy,latency,large,follows,delivery,rebuild,streams,extremes,regression,mirror-copy,mirror-growth,mirror-lag,profile,seed,report" help:"What to run: ${enum}. The last seven run only when named."`
+	Scenarios []string `arg:"" optional:"" enum:"throughput,busy,latency,large,follows,delivery,notifications,rebuild,streams,extremes,regression,mirror-copy,mirror-growth,mirror-lag,profile,seed,report" help:"What to run: ${enum}. The last seven run only when named."`
 
 	Rounds   int    `default:"5" help:"Timed rounds of each measurement."`
 	Seconds  int    `default:"5" help:"Length of one timed load. A warm-up is twice as long, and a profile four times."`
@@ -59,6 +59,8 @@ var scenarios = map[string]scenario{
 	"seed":       seedWorlds,
 	"report":     func(context.Context, *harness, *result) error { return nil },
 
+	"notifications": measureNotifications,
+
 	"mirror-copy": measureMirrorCopy, "mirror-growth": measureMirrorGrowth, "mirror-lag": measureMirrorLag,
 }
 
@@ -79,7 +81,7 @@ func main() {
 
 func run(ctx context.Context, o options) error {
 	if len(o.Scenarios) == 0 {
-		o.Scenarios = []string{"throughput", "busy", "latency", "streams", "large", "follows", "delivery", "rebuild", "extremes"}
+		o.Scenarios = []string{"throughput", "busy", "latency", "streams", "large", "follows", "delivery", "notifications", "rebuild", "extremes"}
 	}
 	h, err := newHarness(ctx, o)
 	if err != nil {

@@ -97,6 +97,19 @@ groups:
           summary: A queued delivery has waited over ten minutes. Look for a failing job in the log, or run homefeed inbox rebuild.
 
       # A copy of large tables may trip this until it ends.
+      - alert: HomefeedNotificationsWaiting
+        expr: max by (job) (homefeed_notifications_oldest_age_seconds) > 300
+        for: 2m
+        labels: { severity: page }
+        annotations:
+          summary: Notifications have waited for five minutes, and are dropped after an hour. Check the push sender at HOMEFEED_WEBHOOK_URL.
+
+      - alert: HomefeedNotificationsLost
+        expr: sum by (job, outcome) (increase(homefeed_webhook_requests_total{outcome=~"refused|expired"}[15m])) > 0
+        labels: { severity: ticket }
+        annotations:
+          summary: Notifications were given up as {{ $labels.outcome }}. The log has the push sender's answer. A 401 means that the secrets differ.
+
       - alert: HomefeedMirrorBehind
         expr: max by (job) (homefeed_mirror_lag_seconds) > 30
         for: 2m

@@ -71,6 +71,7 @@ type CreatorResolver interface {
 	Posts(ctx context.Context, obj *member.Creator, first int, after *string) (*core.Page[*creator.ShownPost], error)
 	Audios(ctx context.Context, obj *member.Creator, first int, after *string) (*core.Page[*creator.Audio], error)
 	LiveRooms(ctx context.Context, obj *member.Creator, first int, after *string) (*core.Page[*creator.LiveRoom], error)
+	NotificationLevel(ctx context.Context, obj *member.Creator) (member.NotificationLevel, error)
 }
 type LiveRoomResolver interface {
 	Creator(ctx context.Context, obj *creator.LiveRoom) (*member.Creator, error)
@@ -92,6 +93,7 @@ type MutationResolver interface {
 	PostAnnounce(ctx context.Context, id string) (*model.PostAnnouncePayload, error)
 	AudioAnnounce(ctx context.Context, id string) (*model.AudioAnnouncePayload, error)
 	CreatorRankingPublish(ctx context.Context, input news.Ranking) (*model.CreatorRankingPublishPayload, error)
+	CreatorNotificationsUpdate(ctx context.Context, creatorID string, level member.NotificationLevel) (*model.CreatorNotificationsUpdatePayload, error)
 	PostCreate(ctx context.Context, input creator.PostDraft) (*model.PostCreatePayload, error)
 	PostUpdate(ctx context.Context, id string, input model.PostUpdateInput) (*model.PostUpdatePayload, error)
 	PostDelete(ctx context.Context, id string) (*model.PostDeletePayload, error)
@@ -265,7 +267,7 @@ func newExecutionContext(
 	}
 }
 
-//go:embed "back_office.graphqls" "common.graphqls" "community.graphqls" "following.graphqls" "lookup.graphqls" "member.graphqls" "news.graphqls" "recommendation.graphqls" "studio.graphqls"
+//go:embed "back_office.graphqls" "common.graphqls" "community.graphqls" "following.graphqls" "lookup.graphqls" "member.graphqls" "news.graphqls" "notification.graphqls" "recommendation.graphqls" "studio.graphqls"
 var sourcesFS embed.FS
 
 func sourceData(filename string) string {
@@ -284,6 +286,7 @@ var sources = []*ast.Source{
 	{Name: "lookup.graphqls", Input: sourceData("lookup.graphqls"), BuiltIn: false},
 	{Name: "member.graphqls", Input: sourceData("member.graphqls"), BuiltIn: false},
 	{Name: "news.graphqls", Input: sourceData("news.graphqls"), BuiltIn: false},
+	{Name: "notification.graphqls", Input: sourceData("notification.graphqls"), BuiltIn: false},
 	{Name: "recommendation.graphqls", Input: sourceData("recommendation.graphqls"), BuiltIn: false},
 	{Name: "studio.graphqls", Input: sourceData("studio.graphqls"), BuiltIn: false},
 }
@@ -529,6 +532,8 @@ func (ec *executionContext) childFields_Creator(ctx context.Context, field graph
 		return ec.fieldContext_Creator_audios(ctx, field)
 	case "liveRooms":
 		return ec.fieldContext_Creator_liveRooms(ctx, field)
+	case "notificationLevel":
+		return ec.fieldContext_Creator_notificationLevel(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Creator", field.Name)
 }
@@ -573,6 +578,16 @@ func (ec *executionContext) childFields_CreatorMutePayload(ctx context.Context, 
 		return ec.fieldContext_CreatorMutePayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type CreatorMutePayload", field.Name)
+}
+
+func (ec *executionContext) childFields_CreatorNotificationsUpdatePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "creator":
+		return ec.fieldContext_CreatorNotificationsUpdatePayload_creator(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_CreatorNotificationsUpdatePayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CreatorNotificationsUpdatePayload", field.Name)
 }
 
 func (ec *executionContext) childFields_CreatorRankingPublishPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1566,6 +1581,28 @@ func (ec *executionContext) field_Mutation_creatorMute_args(ctx context.Context,
 		return nil, err
 	}
 	args["until"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_creatorNotificationsUpdate_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "creatorId",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["creatorId"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "level",
+		func(ctx context.Context, v any) (member.NotificationLevel, error) {
+			return ec.unmarshalNNotificationLevel2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋmemberᚐNotificationLevel(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["level"] = arg1
 	return args, nil
 }
 
@@ -4179,6 +4216,29 @@ func (ec *executionContext) fieldContext_Creator_liveRooms(ctx context.Context, 
 	return fc, nil
 }
 
+func (ec *executionContext) _Creator_notificationLevel(ctx context.Context, field graphql.CollectedField, obj *member.Creator) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Creator_notificationLevel(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Creator().NotificationLevel(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v member.NotificationLevel) graphql.Marshaler {
+			return ec.marshalNNotificationLevel2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋmemberᚐNotificationLevel(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Creator_notificationLevel(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Creator", field, true, true, "NotificationLevel")
+}
+
 func (ec *executionContext) _CreatorConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *core.Page[*member.Creator]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -4448,6 +4508,70 @@ func (ec *executionContext) _CreatorMutePayload_userErrors(ctx context.Context, 
 func (ec *executionContext) fieldContext_CreatorMutePayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "CreatorMutePayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _CreatorNotificationsUpdatePayload_creator(ctx context.Context, field graphql.CollectedField, obj *model.CreatorNotificationsUpdatePayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CreatorNotificationsUpdatePayload_creator(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Creator, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *member.Creator) graphql.Marshaler {
+			return ec.marshalOCreator2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋmemberᚐCreator(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CreatorNotificationsUpdatePayload_creator(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "CreatorNotificationsUpdatePayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Creator(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _CreatorNotificationsUpdatePayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *model.CreatorNotificationsUpdatePayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CreatorNotificationsUpdatePayload_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.UserError) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐUserErrorᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CreatorNotificationsUpdatePayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "CreatorNotificationsUpdatePayload",
 		Field:      field,
 		IsMethod:   false,
 		IsResolver: false,
@@ -7692,6 +7816,68 @@ func (ec *executionContext) fieldContext_Mutation_creatorRankingPublish(ctx cont
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_creatorRankingPublish_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_creatorNotificationsUpdate(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_creatorNotificationsUpdate(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().CreatorNotificationsUpdate(ctx, fc.Args["creatorId"].(string), fc.Args["level"].(member.NotificationLevel))
+		},
+		func(ctx context.Context, next graphql.Resolver) graphql.Resolver {
+			directive0 := next
+
+			directive1 := func(ctx context.Context) (any, error) {
+				is, err := ec.unmarshalNCallerKind2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐCallerKind(ctx, "MEMBER")
+				if err != nil {
+					var zeroVal *model.CreatorNotificationsUpdatePayload
+					return zeroVal, err
+				}
+				if ec.Directives.Caller == nil {
+					var zeroVal *model.CreatorNotificationsUpdatePayload
+					return zeroVal, errors.New("directive caller is not implemented")
+				}
+				return ec.Directives.Caller(ctx, nil, directive0, is)
+			}
+
+			next = directive1
+			return next
+		},
+		func(ctx context.Context, selections ast.SelectionSet, v *model.CreatorNotificationsUpdatePayload) graphql.Marshaler {
+			return ec.marshalOCreatorNotificationsUpdatePayload2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐCreatorNotificationsUpdatePayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_creatorNotificationsUpdate(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_CreatorNotificationsUpdatePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_creatorNotificationsUpdate_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -14057,6 +14243,12 @@ func (ec *executionContext) _Creator(ctx context.Context, sel ast.SelectionSet, 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Creator_liveRooms(ctx, field, obj)
 				})
+		case "notificationLevel":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Creator_notificationLevel(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -14211,6 +14403,44 @@ func (ec *executionContext) _CreatorMutePayload(ctx context.Context, sel ast.Sel
 			}
 		case "userErrors":
 			out.Values[i] = ec._CreatorMutePayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var creatorNotificationsUpdatePayloadImplementors = []string{"CreatorNotificationsUpdatePayload"}
+
+func (ec *executionContext) _CreatorNotificationsUpdatePayload(ctx context.Context, sel ast.SelectionSet, obj *model.CreatorNotificationsUpdatePayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, creatorNotificationsUpdatePayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("CreatorNotificationsUpdatePayload")
+		case "creator":
+			out.Values[i] = ec._CreatorNotificationsUpdatePayload_creator(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "userErrors":
+			out.Values[i] = ec._CreatorNotificationsUpdatePayload_userErrors(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -15511,6 +15741,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "creatorRankingPublish":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_creatorRankingPublish(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "creatorNotificationsUpdate":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_creatorNotificationsUpdate(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
@@ -17909,6 +18146,21 @@ func (ec *executionContext) marshalNNewsType2githubᚗcomᚋhomefeedᚑbffᚋhom
 	return res
 }
 
+func (ec *executionContext) unmarshalNNotificationLevel2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋmemberᚐNotificationLevel(ctx context.Context, v any) (member.NotificationLevel, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := member.NotificationLevel(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNNotificationLevel2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋmemberᚐNotificationLevel(ctx context.Context, sel ast.SelectionSet, v member.NotificationLevel) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "NotificationLevel!")
+	}
+	return res
+}
+
 func (ec *executionContext) marshalNPageInfo2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcoreᚐPageInfo(ctx context.Context, sel ast.SelectionSet, v core.PageInfo) graphql.Marshaler {
 	return ec._PageInfo(ctx, sel, &v)
 }
@@ -18529,6 +18781,13 @@ func (ec *executionContext) marshalOCreatorMutePayload2ᚖgithubᚗcomᚋhomefee
 		return graphql.Null
 	}
 	return ec._CreatorMutePayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOCreatorNotificationsUpdatePayload2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐCreatorNotificationsUpdatePayload(ctx context.Context, sel ast.SelectionSet, v *model.CreatorNotificationsUpdatePayload) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._CreatorNotificationsUpdatePayload(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOCreatorRankingPublishPayload2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐCreatorRankingPublishPayload(ctx context.Context, sel ast.SelectionSet, v *model.CreatorRankingPublishPayload) graphql.Marshaler {

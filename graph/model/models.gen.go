@@ -102,6 +102,14 @@ type CreatorMutePayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+// The result of `creatorNotificationsUpdate`.
+type CreatorNotificationsUpdatePayload struct {
+	// The creator as the viewer now sees them.
+	Creator *member.Creator `json:"creator,omitempty"`
+	// What is wrong with the input. Empty on success.
+	UserErrors []*UserError `json:"userErrors"`
+}
+
 // The result of `creatorRankingPublish`.
 type CreatorRankingPublishPayload struct {
 	// The entries that made no item: no rank, a rank below 1, an unknown creator, or a `visibleFrom` 7 days old or more.

@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -103,7 +102,10 @@ func addInboxRows(ctx context.Context, tx transaction, followers []notification.
 // Account implements notification.Store.
 func (s Notifications) Account(ctx context.Context, id int64) (*member.Account, error) {
 	rows, err := s.db.on(notifying).Members(ctx, []int64{id})
-	return cmp.Or(core.Map(rows, toAccount)...), failure("read a creator", err)
+	if len(rows) == 0 {
+		return nil, failure("read a creator", err)
+	}
+	return toAccount(sqlc.Member(rows[0])), nil
 }
 
 // Sources implements notification.Store.

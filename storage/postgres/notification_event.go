@@ -105,7 +105,7 @@ func livesByID(ctx context.Context, q *sqlc.Queries, ids []int64) (map[int64]*cr
 	rows, err := q.LivesToNotifyOf(ctx, ids)
 	lives := make(map[int64]*creator.LiveRoom, len(rows))
 	for _, row := range rows {
-		lives[row.ID] = toLive(row)
+		lives[row.ID] = toLive(sqlc.LiveRoom(row))
 	}
 	return lives, failure("read lives", err)
 }

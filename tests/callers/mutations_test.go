@@ -40,6 +40,8 @@ var mutations = map[string]struct {
 	"newsMarkSeen":            {`(newsId: "COMMUNITY_POST:1")`, theMember, writesOwn},
 	"channelVisit":            {`(channelId: 1)`, theMember, writesOwn},
 
+	"creatorNotificationsUpdate": {`(creatorId: 3, level: LIVES)`, forMembers("INVALID").but(done, member), writesOwn},
+
 	"postCreate":   {`(input: {text: "new"})`, anyCreator, writesSource},
 	"postUpdate":   {`(id: 1, input: {text: "edited"})`, itsCreator, writesSource},
 	"postDelete":   {`(id: 2)`, moderated, writesSource},

@@ -105,6 +105,7 @@ test("refetching what the manual says after each mutation leaves nothing stale",
   const { followingTab } = await request(fan, "{ followingTab { recentNews { id } } }");
   await asFan("newsMarkSeen", `(newsId: "${followingTab.recentNews[0].id}")`, "");
   await asFan("contentPreferenceUpdate", "(adultContentVisible: true)", "");
+  await asFan("creatorNotificationsUpdate", `(creatorId: ${creatorId}, level: LIVES)`, "creator { id notificationLevel }");
   await asFan("calendarUrlReset", "", "viewer { calendarUrl }");
   await asFan("channelVisit", "(channelId: 2)", "server { id lastChannel { id } }");
   for (const id of [creatorId, characterMemberId]) {

@@ -40,7 +40,8 @@ select first_member from bff.delivery where item_id = any (@item_ids::bigint[]) 
 
 -- name: FollowersToNotify :many
 -- Each follower's side of the tab, as far as it concerns one creator. Null ids select all the followers in the range.
-select f.member_id, f.follow_no, f.followed_at, coalesce(m.role, '')::text as role, coalesce(m.gender, '')::text as gender, m.country_code,
+select f.member_id, f.follow_no, f.followed_at, coalesce(bff.short_text(m.role), '')::text as role,
+       coalesce(bff.short_text(m.gender), '')::text as gender, coalesce(bff.short_text(m.country_code), m.country_code) as country_code,
        coalesce(m.is_auth, false)::boolean as is_auth, coalesce(m.is_adult_content_visible, false)::boolean as is_adult_content_visible,
        coalesce(m.is_active and not m.is_erased, false)::boolean as is_active,
        (exists (select from block_member b where b.member_id = f.member_id and b.blocked_member_id = @creator_id and b.is_active offset 0)

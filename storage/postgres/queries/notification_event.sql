@@ -60,7 +60,9 @@ select i.id, i.creator_id, t.visible_at from taken t join bff.news_item i on i.i
 select * from bff.webhook_notification where creator_id = any (@creator_ids::bigint[]) and due_at > @since order by due_at, id for no key update;
 
 -- name: LivesToNotifyOf :many
-select * from live_room where id = any (@ids::bigint[]);
+select id, member_id, bff.short_text(title) as title, coalesce(bff.short_text(channel_name), channel_name) as channel_name,
+       begin_date_time, is_adult, gender_restriction, is_available_join_creator, is_active
+from live_room where id = any (@ids::bigint[]);
 
 -- name: InsertNotification :exec
 insert into bff.webhook_notification (creator_id, is_live, subjects, visible_at, due_at) values ($1, $2, $3, $4, $5);

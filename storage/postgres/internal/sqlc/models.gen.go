@@ -11,6 +11,17 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/member"
 )
 
+type BffWebhookNotification struct {
+	ID         int64
+	CreatorID  int64
+	IsLive     bool
+	Subjects   []int64
+	VisibleAt  []time.Time
+	DueAt      time.Time
+	NextMember *int64
+	FreeAt     time.Time
+}
+
 type Content struct {
 	ID          int64
 	MemberID    int64

@@ -8,6 +8,8 @@ package sqlc
 import (
 	"context"
 	"time"
+
+	"github.com/homefeed-bff/homefeed/domain/creator"
 )
 
 const expectNews = `-- name: ExpectNews :exec
@@ -75,18 +77,32 @@ func (q *Queries) InsertNotification(ctx context.Context, arg InsertNotification
 }
 
 const livesToNotifyOf = `-- name: LivesToNotifyOf :many
-select id, member_id, title, channel_name, begin_date_time, is_adult, gender_restriction, is_available_join_creator, is_active from live_room where id = any ($1::bigint[])
+select id, member_id, bff.short_text(title) as title, coalesce(bff.short_text(channel_name), channel_name) as channel_name,
+       begin_date_time, is_adult, gender_restriction, is_available_join_creator, is_active
+from live_room where id = any ($1::bigint[])
 `
 
-func (q *Queries) LivesToNotifyOf(ctx context.Context, ids []int64) ([]LiveRoom, error) {
+type LivesToNotifyOfRow struct {
+	ID                     int64
+	MemberID               int64
+	Title                  string
+	ChannelName            *string
+	BeginDateTime          time.Time
+	IsAdult                bool
+	GenderRestriction      creator.GenderRestriction
+	IsAvailableJoinCreator bool
+	IsActive               bool
+}
+
+func (q *Queries) LivesToNotifyOf(ctx context.Context, ids []int64) ([]LivesToNotifyOfRow, error) {
 	rows, err := q.db.Query(ctx, livesToNotifyOf, ids)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []LiveRoom
+	var items []LivesToNotifyOfRow
 	for rows.Next() {
-		var i LiveRoom
+		var i LivesToNotifyOfRow
 		if err := rows.Scan(
 			&i.ID,
 			&i.MemberID,
