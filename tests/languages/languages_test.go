@@ -176,7 +176,7 @@ func TestASocketTakesItsLanguageFromConnectionInitOrElseTheUpgrade(t *testing.T)
 				HTTPHeader:   http.Header{header: {"ja"}, "Authorization": {"Bearer " + s.Token(fan)}},
 			})
 			proctest.Must(t, err)
-			defer conn.CloseNow()
+			defer func() { _ = conn.CloseNow() }()
 			exchange := func(message apptest.Vars) string {
 				proctest.Must(t, wsjson.Write(ctx, conn, message))
 				_, answer, err := conn.Read(ctx)

@@ -122,7 +122,7 @@ func TestAStreamsSpansEndWhileItIsOpenAndItsLaterEventsAddNone(t *testing.T) {
 
 	conn, _, err := websocket.Dial(t.Context(), w.URL+"/graphql", &websocket.DialOptions{Subprotocols: []string{"graphql-transport-ws"}, HTTPHeader: header})
 	proctest.Must(t, err)
-	defer conn.CloseNow()
+	defer func() { _ = conn.CloseNow() }()
 	readUntil := func(text string) {
 		for message := []byte(nil); !strings.Contains(string(message), text); proctest.Must(t, err) {
 			_, message, err = conn.Read(t.Context())
