@@ -109,6 +109,9 @@ func wantNoTrace(t *testing.T, s *apptest.Server, isMirror bool) {
 			t.Errorf("%s still holds the id: it needs a line in erasureSteps", table)
 		}
 	}
+	if !isMirror && s.Count(`select count(*) from bff.chat_summary where list like '%leaver%'`) > 0 {
+		t.Error("a chat summary still holds the nickname")
+	}
 }
 
 // keysWithLeaver searches every key's name and contents.
