@@ -57,6 +57,7 @@ const roots = {
     posts { nodes { text } } audios { nodes { title } } liveRooms { nodes { title isOnAir } }
   } }`),
   homeRecommendations: gql(`{ homeRecommendations { aiCharacters { id creator { ${creatorFields} } } } }`),
+  creator: gql(`{ creator(id: ${creatorId}) { id posts { nodes { id text } } audios { nodes { id title } } liveRooms { nodes { id } } } }`),
   server: gql("{ server(id: 1) { id lastChannel { id } } }"),
 };
 

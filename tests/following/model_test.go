@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/internal/testkit/apptest"
 )
 
@@ -15,6 +16,7 @@ type model struct {
 	members  map[int64]*person
 	follows  map[pair]time.Time // the active ones
 	blocks   map[pair]bool
+	mutes    map[pair]bool
 	items    []*item
 	messages map[int64]time.Time // the last one of each room
 	rankings map[string]*item    // what a period's items share
@@ -35,7 +37,8 @@ type item struct {
 	created, at                     time.Time
 	isDated, isAdult, isGone        bool
 	isOnAir, barsCreators           bool
-	rank, publication               int
+	rank, publication, price        int
+	buyers                          map[int64]bool
 	inboxes                         map[int64]bool // nil until it is published
 }
 
@@ -72,12 +75,18 @@ func (m *model) isReachable(member, creator int64) bool {
 	return c.isActive && c.isCreator && !m.blocks[pair{member, creator}] && !m.blocks[pair{creator, member}]
 }
 
-func (m *model) sees(member int64, it *item) bool {
+// admits is the adult rule and a live's restrictions.
+func (m *model) admits(member int64, it *item) bool {
 	p := m.members[member]
-	_, follows := m.follows[pair{member, it.creator}]
 	isAdult := p.wantsAdult && (p.isVerified || p.country == "US")
 	isBarred := it.barsCreators && p.isCreator || it.restriction == "MALE_ONLY" && p.gender == "FEMALE" || it.restriction == "FEMALE_ONLY" && p.gender == "MALE"
-	return follows && m.isReachable(member, it.creator) && !it.isGone && (isAdult || !it.isAdult) && !isBarred
+	return (isAdult || !it.isAdult) && !isBarred
+}
+
+// sees reports whether an item may be in the member's tab.
+func (m *model) sees(member int64, it *item) bool {
+	_, follows := m.follows[pair{member, it.creator}]
+	return follows && !m.mutes[pair{member, it.creator}] && m.isReachable(member, it.creator) && !it.isGone && m.admits(member, it)
 }
 
 func (m *model) profile(id int64) profile { return profile{id, m.members[id].nickname, defaultImage} }
@@ -105,7 +114,7 @@ func (m *model) tab(member int64) (t tab) {
 		func(a, b *item) int { return cmp.Or(b.at.Compare(a.at), cmp.Compare(b.id, a.id)) }) {
 		t.OnAirLives = append(t.OnAirLives, live{it.id, m.profile(it.creator), it.text, stamp(it.at)})
 	}
-	t.RecentChats, t.MonthlySchedules, t.RecentNews = m.chats(member), m.schedules(member), m.news(member)
+	t.RecentChats, t.MonthlySchedules, t.RecentNews = m.chats(member), m.schedules(member), core.Map(m.inbox(member, 30), func(it *item) news { return m.newsOf(member, it) })
 	return t
 }
 
@@ -122,12 +131,16 @@ func (m *model) chats(member int64) (chats []chat) {
 	return chats
 }
 
-func (m *model) schedules(member int64) (schedules []schedule) {
+func (m *model) schedules(member int64) []schedule {
 	today := m.now.In(apptest.Seoul).Format(time.DateOnly)
-	for _, it := range m.top(member, 3, func(it *item) bool {
+	return m.scheduled(member, 3, func(it *item) bool {
 		date := it.at.In(apptest.Seoul).Format(time.DateOnly)
-		return it.isDated && date >= today && date[:7] == today[:7]
-	}, func(a, b *item) int {
+		return date >= today && date[:7] == today[:7]
+	})
+}
+
+func (m *model) scheduled(member int64, limit int, isInWindow func(*item) bool) (schedules []schedule) {
+	for _, it := range m.top(member, limit, func(it *item) bool { return it.isDated && isInWindow(it) }, func(a, b *item) int {
 		return cmp.Or(a.at.Compare(b.at), cmp.Compare(b.kind, a.kind), cmp.Compare(a.id, b.id))
 	}) {
 		kind := map[string]string{liveKind: "LIVE", audioKind: "AUDIO"}[it.kind]
@@ -136,23 +149,24 @@ func (m *model) schedules(member int64) (schedules []schedule) {
 	return schedules
 }
 
-func (m *model) news(member int64) (list []news) {
-	for _, it := range m.top(member, 30, func(it *item) bool {
+func (m *model) inbox(member int64, limit int) []*item {
+	return m.top(member, limit, func(it *item) bool {
 		return it.inboxes[member] && !it.at.After(m.now) && (it.kind != rankingKind || m.now.Sub(it.at) < 7*day)
 	}, func(a, b *item) int {
 		return cmp.Or(b.at.Compare(a.at), b.publication-a.publication, a.rank-b.rank, cmp.Compare(a.creator, b.creator))
-	}) {
-		n := news{
-			ID: fmt.Sprint(it.kind, ":", it.id), Type: it.kind, Title: m.members[it.creator].nickname, Body: it.text,
-			OccurredAt: stamp(it.created), VisibleFrom: stamp(it.at), Creator: m.profile(it.creator), TargetID: it.id,
-		}
-		switch it.kind {
-		case audioKind:
-			n.Title = it.text
-		case rankingKind:
-			n.ID, n.Body, n.Rank = n.ID+":"+it.period, fmt.Sprint(it.rank, "위"), &it.rank
-		}
-		list = append(list, n)
+	})
+}
+
+func (m *model) newsOf(member int64, it *item) news {
+	n := news{
+		ID: fmt.Sprint(it.kind, ":", it.id), Type: it.kind, Title: m.members[it.creator].nickname, Body: m.shownText(member, it),
+		OccurredAt: stamp(it.created), VisibleFrom: stamp(it.at), Creator: m.profile(it.creator), TargetID: it.id,
 	}
-	return list
+	switch it.kind {
+	case audioKind:
+		n.Title = it.text
+	case rankingKind:
+		n.ID, n.Body, n.Rank = n.ID+":"+it.period, fmt.Sprint(it.rank, "위"), &it.rank
+	}
+	return n
 }

@@ -11,7 +11,7 @@ func (g *game) mayPublish(creator int64) bool {
 
 func (g *game) create() {
 	it := &item{kind: pick(g, postKind, audioKind, liveKind), creator: pick(g, creators...), text: g.word(), created: g.now, at: g.now, isAdult: g.oneIn(4)}
-	g.items = append(g.items, it)
+	g.items, it.buyers = append(g.items, it), map[int64]bool{}
 	if !g.mayPublish(it.creator) || g.oneIn(6) { // another system writes a post, and may announce it later
 		it.kind, it.created = postKind, g.someTime()
 		it.at, it.id = it.created, g.w.Count(`insert into creator_community (member_id, content, is_adult, created_at)
@@ -20,7 +20,8 @@ func (g *game) create() {
 	}
 	switch at := g.someTime(); it.kind {
 	case postKind:
-		it.id = g.w.do(it.creator, `postCreate(input: {text: %s, isAdult: %s})`, it.text, it.isAdult)
+		it.price = pick(g, 0, 5)
+		it.id = g.w.do(it.creator, `postCreate(input: {text: %s, isAdult: %s, price: %s})`, it.text, it.isAdult, it.price)
 		g.publish(it, g.now)
 	case audioKind:
 		it.id = g.w.do(it.creator, `audioUpload(input: {title: %[1]s, detail: %[1]s, isAdult: %[2]s, releaseAt: %[3]s})`, it.text, it.isAdult, at)
@@ -48,6 +49,32 @@ func (g *game) announce() {
 	if it := g.recent(func(it *item) bool { return it.kind == postKind }); it != nil {
 		g.w.do(backOffice, `postAnnounce(id: %s)`, it.id)
 		g.publish(it, it.created)
+	}
+}
+
+func (g *game) reprice() {
+	it := g.recent(func(it *item) bool { return it.kind == postKind && !it.isGone })
+	if it == nil {
+		return
+	}
+	if it.price = pick(g, 0, 5, 9); g.mayPublish(it.creator) && g.oneIn(2) {
+		g.w.do(it.creator, `postUpdate(id: %s, input: {price: %s})`, it.id, it.price)
+	} else {
+		g.w.Exec(`update creator_community set price = $2 where id = $1`, it.id, it.price)
+	}
+}
+
+// buy records a purchase or a refund.
+func (g *game) buy() {
+	it, member := g.recent(func(it *item) bool { return it.price > 0 && !it.isGone }), pick(g, everyone...)
+	if it == nil {
+		return
+	}
+	if it.buyers[member] = !it.buyers[member]; g.members[member].isActive && g.oneIn(2) {
+		g.w.do(backOffice, `postAccessUpdate(postId: %s, memberId: %s, isGranted: %s)`, it.id, member, it.buyers[member])
+	} else {
+		g.w.Exec(`insert into post_purchase (member_id, post_id, is_active) values ($1, $2, $3)
+			on conflict (member_id, post_id) do update set is_active = $3`, member, it.id, it.buyers[member])
 	}
 }
 

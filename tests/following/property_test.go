@@ -16,7 +16,7 @@ var (
 	everyone = []int64{ara, bom, cho, fan, guest}
 )
 
-func TestRandomHistoriesGiveTheTabsThatTheModelGives(t *testing.T) {
+func TestEveryWayToAnItemAgreesWithTheModelThroughRandomHistories(t *testing.T) {
 	t.Parallel()
 	queued := func(s *app.Settings) { s.InlineAudience, s.DeliveryChunk = 2, 1 }
 	for seed, options := range [][]apptest.Option{nil, nil, {queued}} {
@@ -25,22 +25,29 @@ func TestRandomHistoriesGiveTheTabsThatTheModelGives(t *testing.T) {
 			g, instances := newGame(w, seed), []*world{w, w.peer()}
 			moves := []func(){
 				g.follow, g.follow, g.follow, g.follow, g.block, g.editMember, g.wait, g.wait, g.chat, g.rank, g.announce, g.announce,
-				g.create, g.create, g.create, g.create, g.create, g.create, g.edit, g.edit, g.edit,
+				g.create, g.create, g.create, g.create, g.create, g.create, g.edit, g.edit, g.edit, g.mute, g.reprice, g.buy, g.buy,
 			}
 			var largest [5]int
-			for step := 0; step < 400 && !t.Failed(); step++ {
+			for step := 0; step < 480 && !t.Failed(); step++ {
 				g.w = pick(g, instances...)
 				pick(g, moves...)()
 				w.awaitDelivery()
 				member := pick(g, everyone...)
-				got := pick(g, instances...).tab(member)
-				same(t, fmt.Sprintf("the tab of member %d after step %d", member, step), got, g.tab(member))
+				g.w = pick(g, instances...)
+				got, when := g.w.tab(member), fmt.Sprint("after step ", step)
+				same(t, fmt.Sprintf("the tab of member %d %s", member, when), got, g.tab(member))
+				if step%4 == 0 && g.members[member].isActive {
+					g.checkEveryWay(member, when)
+				}
+				if step%20 == 0 {
+					g.checkStreams(when)
+				}
 				for i, size := range got.sizes() {
 					largest[i] = max(largest[i], size)
 				}
 			}
-			if !t.Failed() && (slices.Min(largest[:]) < 2 || largest[4] < 10) {
-				t.Errorf("the history is too thin to prove much: its largest sections are %v", largest)
+			if !t.Failed() && (slices.Min(largest[:]) < 2 || largest[4] < 10 || len(g.met) < 4) {
+				t.Errorf("the history is too thin to prove much: its largest sections are %v, and its look-ups met %v", largest, g.met)
 			}
 		})
 	}
@@ -49,8 +56,10 @@ func TestRandomHistoriesGiveTheTabsThatTheModelGives(t *testing.T) {
 // game makes each move on a server and on the model.
 type game struct {
 	model
-	w    *world
-	dice *rand.Rand
+	w       *world
+	dice    *rand.Rand
+	streams map[int64]*watched
+	met     map[string]int // see note
 }
 
 func newGame(w *world, seed int) *game {
@@ -59,8 +68,8 @@ func newGame(w *world, seed int) *game {
 		update member set nickname = 'Member';
 		insert into chat_room (id, chat_type) select n, 'DM' from generate_series(1, 3) n;
 		insert into chat_participant (chat_room_id, participant_type, member_id) select n, 'USER', unnest(array[n, 1001]) from generate_series(1, 3) n`)
-	g := &game{w: w, dice: rand.New(rand.NewPCG(uint64(seed), 0)), model: model{
-		now: noon, members: map[int64]*person{}, follows: map[pair]time.Time{}, blocks: map[pair]bool{},
+	g := &game{w: w, dice: rand.New(rand.NewPCG(uint64(seed), 0)), streams: map[int64]*watched{}, met: map[string]int{}, model: model{
+		now: noon, members: map[int64]*person{}, follows: map[pair]time.Time{}, blocks: map[pair]bool{}, mutes: map[pair]bool{},
 		messages: map[int64]time.Time{}, rankings: map[string]*item{},
 	}}
 	for _, id := range everyone {
@@ -119,6 +128,13 @@ func (g *game) block() {
 	if b := (pair{pick(g, everyone...), pick(g, everyone...)}); b.from != b.to && g.members[b.from].isActive {
 		g.blocks[b] = !g.blocks[b] && g.oneIn(2)
 		g.w.do(b.from, map[bool]string{true: `memberBlock(memberId: %s)`, false: `memberUnblock(memberId: %s)`}[g.blocks[b]], b.to)
+	}
+}
+
+func (g *game) mute() {
+	if m := (pair{pick(g, everyone...), pick(g, creators...)}); m.from != m.to && g.members[m.from].isActive && g.isReachable(m.from, m.to) {
+		g.mutes[m] = !g.mutes[m] && g.oneIn(2)
+		g.w.do(m.from, map[bool]string{true: `creatorMute(creatorId: %s)`, false: `creatorUnmute(creatorId: %s)`}[g.mutes[m]], m.to)
 	}
 }
 
