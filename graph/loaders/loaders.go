@@ -32,6 +32,8 @@ type Services struct {
 	Deadline   time.Duration // for reading the member, and again for the sections
 	Observer   SectionObserver
 	Tracer     SectionTracer
+
+	textBytes atomic.Int64 // see holdText
 }
 
 // Loaders serves one response to one caller, at one reading of the clock.
@@ -54,6 +56,7 @@ type Loaders struct {
 	batchesMu sync.Mutex
 	batches   map[batchKey][]sharedBatch
 	textBytes atomic.Int64 // of the whole texts that look-ups have put in the answer
+	textsBusy atomic.Bool  // a batch could read less text because of other responses
 
 	paging  *semaphore.Weighted
 	tabOnce sync.Once

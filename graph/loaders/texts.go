@@ -11,11 +11,19 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/creator"
 )
 
-// The cost limits how many whole texts a response holds, and this limits their size, which the cost cannot know.
-const maxTextBytes = 16 << 20
+// The cost limits how many whole texts a response holds. These limit their size, which the cost cannot know.
+const (
+	// For one response, and for all the large ones that an instance is writing at one time.
+	maxTextBytes = 16 << 20
+	// A response with no more than this is not large, so it never depends on what others are reading.
+	smallTextBytes = 128 << 10
+)
 
-var errTooMuchText = core.NewError(core.LimitExceeded,
-	fmt.Sprintf("the texts in this answer are over the limit of %d MiB: ask for fewer at a time", maxTextBytes>>20))
+var (
+	errTooMuchText = core.NewError(core.LimitExceeded,
+		fmt.Sprintf("the texts in this answer are over the limit of %d MiB: ask for fewer at a time", maxTextBytes>>20))
+	errTextsBusy = core.NewError(core.Unavailable, "the server is writing too many long texts: try again shortly, or ask for fewer")
+)
 
 // texts is what one field selects of its items' whole texts.
 type texts struct {
@@ -54,7 +62,12 @@ func (t texts) maxBytes() int64 {
 	if t.copies == 0 {
 		return creator.NoTexts
 	}
-	return max(0, maxTextBytes-t.loaders.textBytes.Load())
+	l := t.loaders
+	own, shared := max(0, maxTextBytes-l.textBytes.Load()), max(smallTextBytes, maxTextBytes-l.services.textBytes.Load())
+	if shared < own {
+		l.textsBusy.Store(true)
+	}
+	return min(own, shared)
 }
 
 // add counts a text that goes into the answer, and refuses one that does not fit.
@@ -62,12 +75,27 @@ func (t texts) add(text string, omitted bool) error {
 	if t.copies == 0 {
 		return nil
 	}
-	size := int64(len(text) * t.copies)
-	if t.loaders.textBytes.Add(size) > maxTextBytes || omitted {
-		t.loaders.textBytes.Add(-size)
+	l, size := t.loaders, int64(len(text)*t.copies)
+	total := l.textBytes.Add(size)
+	switch {
+	case total > maxTextBytes || omitted && !l.textsBusy.Load():
+		l.textBytes.Add(-size)
 		return errTooMuchText
+	case omitted || total > smallTextBytes && !l.services.holdText(l.ctx, size):
+		l.textBytes.Add(-size)
+		return errTextsBusy
 	}
 	return nil
+}
+
+// holdText counts text against the instance's limit until the response ends, and reports false if it does not fit.
+func (s *Services) holdText(response context.Context, size int64) bool {
+	if s.textBytes.Add(size) > maxTextBytes {
+		s.textBytes.Add(-size)
+		return false
+	}
+	context.AfterFunc(response, func() { s.textBytes.Add(-size) })
+	return true
 }
 
 func (t texts) addPosts(posts ...*creator.ShownPost) error {

@@ -48,3 +48,37 @@ func TestAFloodOfAbusiveQueriesIsAnsweredInBoundedMemory(t *testing.T) {
 	}
 	server.Data(token, tabQuery)
 }
+
+func TestAFloodOfLookUpsOfTheLongestTextsIsAnsweredInBoundedMemory(t *testing.T) {
+	url := pgtest.URL(t)
+	server := seeded(t, url, nil).Serve(t, "serve")
+	// 640,000 bytes are the most that a mutation accepts as 10,000 characters.
+	_, err := connect(t, url).Exec(t.Context(), `insert into creator_community (member_id, content, created_at)
+		select c, repeat('x', 640000), now() from generate_series(1, 2) c, generate_series(1, 100)`)
+	proctest.Must(t, err)
+	var tokens []string
+	for id := range int64(32) {
+		tokens = append(tokens, proctest.Token(t, member+id))
+	}
+	for _, query := range []string{
+		`{ creator(id: 1) { posts { nodes { text } } } }`,
+		`{ creator(id: 1) { ` + repeated(8, `a%d: posts(first: 1%d) { nodes { text } } `) + `} }`,
+		`{ followingTab { followingCreators { posts(first: 9) { nodes { text } } } } }`,
+	} {
+		peak := 0
+		flood := startLoad(t, 32, func(ctx context.Context, client *http.Client, number int) proctest.Answer {
+			return proctest.Send(ctx, client, server.URL+"/graphql", tokens[number%len(tokens)], query)
+		})
+		for range 10 {
+			flood.await(10, "answers to "+query, func(answer proctest.Answer) bool {
+				return answer.Status == http.StatusOK && strings.Contains(answer.Body, `"data"`)
+			})
+			peak = max(peak, server.ResidentMiB())
+		}
+		flood.stop()
+		if t.Logf("%s: at most %d MiB resident", query, peak); peak > 256 {
+			t.Errorf("%s: want 256 MiB at most", query)
+		}
+	}
+	server.Data(tokens[0], tabQuery)
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/homefeed-bff/homefeed/internal/app"
 	"github.com/homefeed-bff/homefeed/internal/testkit/apptest"
+	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 )
 
 func TestTheCostCountsWholeTextsCyclesAndEveryTypeOfAUnion(t *testing.T) {
@@ -66,4 +67,28 @@ func TestALookUpThatStallsEndsAtTheDeadlineAndNullsOnlyItself(t *testing.T) {
 	if !strings.Contains(answer.Body, `[{"body":"La","target":{"__typename":"Audio"}},{"body":"Hello","target":null}]`) {
 		t.Errorf("want only the post's target null, got %s", answer.Body)
 	}
+}
+
+func TestLargeAnswersShareOneLimitAndSmallOnesDoNotWaitForThem(t *testing.T) {
+	w := start(t)
+	w.Exec(oneOfEach + `insert into creator_community (id, member_id, content, created_at) values (2, 1, repeat('x', 9 << 20), '2026-06-09Z')`)
+	// The first answer has its text, and is held while it reads the post's creator.
+	reached, release, done := make(chan struct{}), make(chan struct{}), make(chan apptest.Answer)
+	w.ask(fan, `{ creator(id: 1) { id } }`) // caches the profile, so that only Post.creator reads members
+	w.Statements.Before(func(_ context.Context, sql string) {
+		if strings.Contains(sql, "name: Members ") {
+			close(reached)
+			<-release
+		}
+	})
+	go func() { done <- w.ask(fan, `{ post(id: 2) { text creator { id } } }`) }()
+	<-reached
+	w.Statements.Before(nil)
+
+	const large = `{ post(id: 2) { text } }`
+	w.ask(stranger, large).WantError("UNAVAILABLE", "long texts")
+	w.ask(stranger, `{ post(id: 1) { text } }`).WantData(`{"post": {"text": "Hello"}}`)
+	close(release)
+	apptest.Data[any](<-done)
+	proctest.Await(t, "the first answer to give back its share", func() bool { return len(w.ask(stranger, large).Errors()) == 0 })
 }
