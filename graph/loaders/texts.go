@@ -13,8 +13,10 @@ import (
 
 // The cost limits how many whole texts a response holds. These limit their size, which the cost cannot know.
 const (
-	// For one response, and for all the large ones that an instance is writing at one time.
-	maxTextBytes = 16 << 20
+	// For one response: a page of 100 posts of 10,000 four-byte characters fits.
+	maxTextBytes = 4 << 20
+	// For all the large responses that an instance is writing at one time. Each byte is copied several times on its way out.
+	maxSharedTextBytes = 8 << 20
 	// A response with no more than this is not large, so it never depends on what others are reading.
 	smallTextBytes = 128 << 10
 )
@@ -63,7 +65,7 @@ func (t texts) maxBytes() int64 {
 		return creator.NoTexts
 	}
 	l := t.loaders
-	own, shared := max(0, maxTextBytes-l.textBytes.Load()), max(smallTextBytes, maxTextBytes-l.services.textBytes.Load())
+	own, shared := max(0, maxTextBytes-l.textBytes.Load()), max(smallTextBytes, maxSharedTextBytes-l.services.textBytes.Load())
 	if shared < own {
 		l.textsBusy.Store(true)
 	}
@@ -90,7 +92,7 @@ func (t texts) add(text string, omitted bool) error {
 
 // holdText counts text against the instance's limit until the response ends, and reports false if it does not fit.
 func (s *Services) holdText(response context.Context, size int64) bool {
-	if s.textBytes.Add(size) > maxTextBytes {
+	if s.textBytes.Add(size) > maxSharedTextBytes {
 		s.textBytes.Add(-size)
 		return false
 	}

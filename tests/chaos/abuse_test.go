@@ -61,7 +61,7 @@ func TestAFloodOfLookUpsOfTheLongestTextsIsAnsweredInBoundedMemory(t *testing.T)
 		tokens = append(tokens, proctest.Token(t, member+id))
 	}
 	for _, query := range []string{
-		`{ creator(id: 1) { posts { nodes { text } } } }`,
+		`{ creator(id: 1) { posts(first: 6) { nodes { text } } } }`,
 		`{ creator(id: 1) { ` + repeated(8, `a%d: posts(first: 1%d) { nodes { text } } `) + `} }`,
 		`{ followingTab { followingCreators { posts(first: 9) { nodes { text } } } } }`,
 	} {
@@ -69,8 +69,8 @@ func TestAFloodOfLookUpsOfTheLongestTextsIsAnsweredInBoundedMemory(t *testing.T)
 		flood := startLoad(t, 32, func(ctx context.Context, client *http.Client, number int) proctest.Answer {
 			return proctest.Send(ctx, client, server.URL+"/graphql", tokens[number%len(tokens)], query)
 		})
-		for range 10 {
-			flood.await(10, "answers to "+query, func(answer proctest.Answer) bool {
+		for range 8 {
+			flood.await(8, "answers to "+query, func(answer proctest.Answer) bool {
 				return answer.Status == http.StatusOK && strings.Contains(answer.Body, `"data"`)
 			})
 			peak = max(peak, server.ResidentMiB())

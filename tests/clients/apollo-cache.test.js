@@ -99,6 +99,7 @@ test("refetching what the manual says after each mutation leaves nothing stale",
   await asCreator("audioUpdate", `(id: ${audio.id}, input: { title: "second" })`, "audio { id title }");
   await asCreator("audioDelete", `(id: ${audio.id})`, "audio { id }");
   const { live } = await asCreator("liveSchedule", '(input: { title: "live" })', "live { id }");
+  await asCreator("liveUpdate", `(id: ${live.id}, input: { title: "later" })`, "live { id title }");
   await asCreator("liveStart", `(id: ${live.id})`, "live { id isOnAir }");
   await asCreator("liveEnd", `(id: ${live.id})`, "live { id }");
 

@@ -34,21 +34,21 @@ func TestTheCostCountsWholeTextsCyclesAndEveryTypeOfAUnion(t *testing.T) {
 	}
 }
 
-func TestAnAnswerHoldsAtMost16MiBOfWholeTexts(t *testing.T) {
+func TestAnAnswerHoldsAtMost4MiBOfWholeTexts(t *testing.T) {
 	w := start(t)
 	w.Exec(`insert into creator_community (id, member_id, content, created_at) values
-		(1, 1, 'short', '2026-06-10Z'), (2, 1, repeat('x', 17 << 20), '2026-06-09Z'), (3, 2, repeat('x', 9 << 20), '2026-06-09Z')`)
+		(1, 1, 'short', '2026-06-10Z'), (2, 1, repeat('x', 5 << 20), '2026-06-09Z'), (3, 2, repeat('x', 3 << 20), '2026-06-09Z')`)
 	w.service(`postAnnounce(id: 1)`, `postAnnounce(id: 2)`)
 
 	targets := w.ask(fan, `{ followingTab { recentNews { target { ... on Post { text } } } } }`)
-	targets.WantError("LIMIT_EXCEEDED", "16 MiB")
+	targets.WantError("LIMIT_EXCEEDED", "4 MiB")
 	if !strings.Contains(targets.Body, `"recentNews":[{"target":{"text":"short"}},{"target":null}]`) {
 		t.Errorf("want only the long post's target null, got %.600s", targets.Body)
 	}
-	w.ask(fan, `{ creator(id: 1) { posts { nodes { text } } } }`).WantError("LIMIT_EXCEEDED", "16 MiB")
+	w.ask(fan, `{ creator(id: 1) { posts { nodes { text } } } }`).WantError("LIMIT_EXCEEDED", "4 MiB")
 	w.ask(fan, `{ creator(id: 1) { posts { nodes { id } } } }`).WantData(`{"creator": {"posts": {"nodes": [{"id": "1"}, {"id": "2"}]}}}`)
-	w.ask(fan, `{ post(id: 3) { a: text b: text } }`).WantError("LIMIT_EXCEEDED", "16 MiB")
-	equal(t, "a long text's size", 9<<20, len(apptest.Data[struct{ Post struct{ Text string } }](w.ask(fan, `{ post(id: 3) { text } }`)).Post.Text))
+	w.ask(fan, `{ post(id: 3) { a: text b: text } }`).WantError("LIMIT_EXCEEDED", "4 MiB")
+	equal(t, "a long text's size", 3<<20, len(apptest.Data[struct{ Post struct{ Text string } }](w.ask(fan, `{ post(id: 3) { text } }`)).Post.Text))
 	w.Exec(`update creator_community set is_adult = true where id = 2`)
 	w.ask(fan, `{ post(id: 2) { text } }`).WantData(`{"post": null}`)
 }
@@ -71,18 +71,20 @@ func TestALookUpThatStallsEndsAtTheDeadlineAndNullsOnlyItself(t *testing.T) {
 
 func TestLargeAnswersShareOneLimitAndSmallOnesDoNotWaitForThem(t *testing.T) {
 	w := start(t)
-	w.Exec(oneOfEach + `insert into creator_community (id, member_id, content, created_at) values (2, 1, repeat('x', 9 << 20), '2026-06-09Z')`)
-	// The first answer has its text, and is held while it reads the post's creator.
+	w.Exec(oneOfEach + `insert into creator_community (id, member_id, content, created_at) values (2, 1, repeat('x', 3 << 20), '2026-06-09Z')`)
+	// Two answers have their texts, and are held while they read the post's creator.
 	reached, release, done := make(chan struct{}), make(chan struct{}), make(chan apptest.Answer)
 	w.ask(fan, `{ creator(id: 1) { id } }`) // caches the profile, so that only Post.creator reads members
 	w.Statements.Before(func(_ context.Context, sql string) {
 		if strings.Contains(sql, "name: Members ") {
-			close(reached)
+			reached <- struct{}{}
 			<-release
 		}
 	})
-	go func() { done <- w.ask(fan, `{ post(id: 2) { text creator { id } } }`) }()
-	<-reached
+	for _, member := range []int64{fan, rival} {
+		go func() { done <- w.ask(member, `{ post(id: 2) { text creator { id } } }`) }()
+		<-reached
+	}
 	w.Statements.Before(nil)
 
 	const large = `{ post(id: 2) { text } }`
@@ -90,5 +92,6 @@ func TestLargeAnswersShareOneLimitAndSmallOnesDoNotWaitForThem(t *testing.T) {
 	w.ask(stranger, `{ post(id: 1) { text } }`).WantData(`{"post": {"text": "Hello"}}`)
 	close(release)
 	apptest.Data[any](<-done)
-	proctest.Await(t, "the first answer to give back its share", func() bool { return len(w.ask(stranger, large).Errors()) == 0 })
+	apptest.Data[any](<-done)
+	proctest.Await(t, "the answers to give back their shares", func() bool { return len(w.ask(stranger, large).Errors()) == 0 })
 }
