@@ -17,12 +17,19 @@ var (
 	memoryPerStream = measure{"Memory a stream", "KiB"}
 	idleStatements  = measure{"Database statements a second while idle", ""}
 	reachTime       = measure{"Time for a live to reach every stream", "s"}
+	reachStatements = measure{"Database statements for that, beyond the idle ones", ""}
+	reachCPU        = measure{"Server CPU for that, a stream", "ms"}
+	queriesTime     = measure{"Time for as many queries of the tab", "s"}
+	allowedTime     = measure{"Half of that, plus the poll", "s"}
 )
 
 const (
 	openStreams = 5000
 	broadcaster = 1 // the most popular creator
 	oneStream   = "1 stream"
+	streamPoll  = 200 * time.Millisecond
+	// Each of the 8 reads at once of two sections may load the creator's profile, lives and releases, however many streams there are.
+	maxReachStatements = 50
 )
 
 // listenersSQL picks members who would see the broadcaster's live.
@@ -39,7 +46,6 @@ type streamTrial struct {
 	homefeed  *server
 	listeners *listeners
 	tabs      load
-	many      string // the subject's name
 }
 
 func measureStreams(ctx context.Context, h *harness, res *result) error {
@@ -48,12 +54,15 @@ func measureStreams(ctx context.Context, h *harness, res *result) error {
 		return err
 	}
 	count := openStreams / h.Shrink
-	t := &streamTrial{harness: h, homefeed: s, listeners: newListeners(s), many: figure(float64(count)) + " streams"}
+	t := &streamTrial{harness: h, homefeed: s, listeners: newListeners(s)}
 	h.onStop(t.listeners.close)
-	res.Title = t.many + " over graphql-transport-ws"
-	res.atMost("Memory a stream, 5,000 open", memoryPerStream.of(t.many), key{}, 100)
+	few, many := fmt.Sprint(count/10, " streams"), figure(float64(count))+" streams"
+	res.Title = many + " over graphql-transport-ws"
+	res.atMost("Memory a stream, 5,000 open", memoryPerStream.of(many), key{}, 100)
 	// Equal but for where the server's own periodic statements fall in the time watched.
-	res.atMost("Idle statements, 5,000 streams", idleStatements.of(t.many), idleStatements.of(oneStream), 1.2)
+	res.atMost("Idle statements, 5,000 streams", idleStatements.of(many), idleStatements.of(oneStream), 1.2)
+	res.atMost("A live reaches 5,000 streams, against half the time of 5,000 queries plus the poll", reachTime.of(many), allowedTime.of(many), 1)
+	res.atMost("Statements for a live, 5,000 streams", reachStatements.of(many), key{}, maxReachStatements)
 
 	if _, err := s.world.pool.Exec(ctx, `create extension if not exists pg_stat_statements`); err != nil {
 		return err
@@ -77,18 +86,28 @@ func measureStreams(ctx context.Context, h *harness, res *result) error {
 	if err != nil {
 		return err
 	}
-	loaded, err := t.measureIdle(ctx, res, t.many, members[1:])
-	if err != nil {
+	if err := t.listeners.open(ctx, t.tokens(members[1:count/10])); err != nil {
 		return err
 	}
-	res.add(memoryPerStream.of(t.many), (loaded-usual)*1024/float64(count-1))
 	for range h.Rounds {
-		if err := t.broadcast(ctx, res); err != nil {
+		if err := t.measureReach(ctx, res, few); err != nil {
 			return err
 		}
 	}
+	loaded, err := t.measureIdle(ctx, res, many, members[count/10:])
+	if err != nil {
+		return err
+	}
+	res.add(memoryPerStream.of(many), (loaded-usual)*1024/float64(count-1))
+	for range h.Rounds {
+		for _, step := range []func(context.Context, *result, string) error{t.measureQueries, t.measureReach, t.measureBesideLoad} {
+			if err := step(ctx, res, many); err != nil {
+				return err
+			}
+		}
+	}
 	_, peak, err := s.process.memory()
-	res.add(peakMemory.of(t.many), peak)
+	res.add(peakMemory.of(many), peak)
 	return err
 }
 
@@ -116,52 +135,95 @@ func (t *streamTrial) measureIdle(ctx context.Context, res *result, subject stri
 	return memory, t.listeners.failure()
 }
 
-func (t *streamTrial) statementRate(ctx context.Context) (rate float64, err error) {
+func (t *streamTrial) statementRate(ctx context.Context) (float64, error) {
+	count, err := t.statementsDuring(ctx, func(ctx context.Context) error { return core.Sleep(ctx, t.span()) })
+	return count / t.span().Seconds(), err
+}
+
+func (t *streamTrial) statementsDuring(ctx context.Context, work func(context.Context) error) (count float64, err error) {
 	pool := t.homefeed.world.pool
 	if _, err := pool.Exec(ctx, `select pg_stat_statements_reset()`); err != nil {
 		return 0, err
 	}
-	if err := core.Sleep(ctx, t.span()); err != nil {
+	if err := work(ctx); err != nil {
 		return 0, err
 	}
 	err = pool.QueryRow(ctx, `select coalesce(sum(calls), 0)::float8 from pg_stat_statements
-		where query not like '%pg_stat_statements%'`).Scan(&rate)
-	return rate / t.span().Seconds(), err
+		where query not like '%pg_stat_statements%'`).Scan(&count)
+	return count, err
 }
 
-// broadcast puts a live on air by plain SQL, and times its way to every stream while tabs are being asked for.
-func (t *streamTrial) broadcast(ctx context.Context, res *result) error {
+// measureQueries finds how long it takes, at full load, to answer a query for each stream.
+func (t *streamTrial) measureQueries(ctx context.Context, res *result, subject string) error {
+	full := t.tabs
+	full.rate = 0
+	seen, err := full.runFor(ctx, t.span())
+	if err != nil {
+		return err
+	}
+	seconds := float64(t.listeners.count) / seen.perSecond()
+	res.add(queriesTime.of(subject), seconds)
+	res.add(allowedTime.of(subject), seconds/2+streamPoll.Seconds())
+	return nil
+}
+
+// measureReach follows a live to every stream, on a server that does nothing else.
+func (t *streamTrial) measureReach(ctx context.Context, res *result, subject string) error {
+	before, err := cpuTimes(t.homefeed)
+	if err != nil {
+		return err
+	}
+	var took time.Duration
+	statements, err := t.statementsDuring(ctx, func(ctx context.Context) (err error) { took, err = t.startLive(ctx); return err })
+	if err != nil {
+		return err
+	}
+	after, err := cpuTimes(t.homefeed)
+	if err != nil {
+		return err
+	}
+	statements -= median(res.values(idleStatements.of(oneStream))) * took.Seconds()
+	res.add(reachTime.of(subject), took.Seconds())
+	res.add(reachStatements.of(subject), statements)
+	res.add(reachCPU.of(subject), milliseconds(after[0]-before[0])/float64(t.listeners.count))
+	log.Printf("%-22s reached in %.2f s, with %.0f statements", subject, took.Seconds(), statements)
+	return t.endLive(ctx)
+}
+
+// measureBesideLoad follows a live to every stream while tabs are being asked for.
+func (t *streamTrial) measureBesideLoad(ctx context.Context, res *result, subject string) error {
 	quiet, err := t.tabs.runFor(ctx, t.span())
 	if err != nil {
 		return err
 	}
-	title := rand.Text()
-	t.listeners.lookFor(title)
 	var took time.Duration
-	busy, err := t.tabs.runDuring(ctx, func(ctx context.Context) error {
-		start := time.Now()
-		if _, err := t.homefeed.world.pool.Exec(ctx, `insert into live_room (member_id, title, channel_name, begin_date_time)
-			values ($1, $2, 'benchmark', now())`, broadcaster, title); err != nil {
-			return err
-		}
-		err := t.listeners.awaitShowing(ctx, true)
-		took = time.Since(start)
-		return err
-	})
+	busy, err := t.tabs.runDuring(ctx, func(ctx context.Context) (err error) { took, err = t.startLive(ctx); return err })
 	if err != nil {
 		return err
 	}
-	res.add(reachTime.of(t.many), took.Seconds())
-	log.Printf("%-22s reached in %.2f s", t.many, took.Seconds())
-	recordTabs(res, t.many, quiet)
+	res.add(reachTime.of(subject+", beside queries"), took.Seconds())
+	log.Printf("%-22s reached in %.2f s beside queries", subject, took.Seconds())
+	recordTabs(res, subject, quiet)
 	recordTabs(res, "While the live spreads", busy)
-	if err := t.endLive(ctx); err != nil {
-		return err
+	return t.endLive(ctx)
+}
+
+// startLive puts a live on air by plain SQL, and returns how long it took to reach every stream.
+func (t *streamTrial) startLive(ctx context.Context) (time.Duration, error) {
+	title := rand.Text()
+	t.listeners.lookFor(title)
+	start := time.Now()
+	if _, err := t.homefeed.world.pool.Exec(ctx, `insert into live_room (member_id, title, channel_name, begin_date_time)
+		values ($1, $2, 'benchmark', now())`, broadcaster, title); err != nil {
+		return 0, err
 	}
-	return t.listeners.awaitShowing(ctx, false)
+	err := t.listeners.awaitShowing(ctx, true)
+	return time.Since(start), err
 }
 
 func (t *streamTrial) endLive(ctx context.Context) error {
-	_, err := t.homefeed.world.pool.Exec(ctx, `delete from live_room where channel_name = 'benchmark'`)
-	return err
+	if _, err := t.homefeed.world.pool.Exec(ctx, `delete from live_room where channel_name = 'benchmark'`); err != nil {
+		return err
+	}
+	return t.listeners.awaitShowing(ctx, false)
 }
