@@ -2,8 +2,9 @@ package following
 
 import (
 	"context"
-	"encoding/json"
 	"hash/maphash"
+
+	"github.com/segmentio/encoding/json"
 
 	"github.com/homefeed-bff/homefeed/domain/chat"
 	"github.com/homefeed-bff/homefeed/domain/core"

@@ -3,6 +3,7 @@ package following
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"sync/atomic"
 	"time"
@@ -27,7 +28,6 @@ func newQueue(concurrency int) *queue {
 type task struct {
 	queue    *queue
 	queuedAt time.Time
-	beganAt  atomic.Pointer[time.Time]
 	ended    atomic.Bool
 	// These are set when it has ended.
 	err      error
@@ -46,8 +46,8 @@ func (q *queue) start(ctx context.Context, read func(context.Context) error, end
 			cancel()
 			t.ended.Store(true)
 			ended()
+			runtime.Gosched() // a read from the cache never blocks, and queries should not wait for a whole queue of them
 		}()
-		t.beganAt.Store(new(time.Now()))
 		if t.err = ctx.Err(); t.err == nil {
 			t.err = read(ctx)
 		}
@@ -58,10 +58,7 @@ func (q *queue) start(ctx context.Context, read func(context.Context) error, end
 	return t
 }
 
-// stalledFor tells how long the task has made no progress. One that waits in a queue that moves is making progress.
+// stalledFor tells how long the task has waited with no read of its kind succeeding. A queue that is only long has not stalled.
 func (t *task) stalledFor() time.Duration {
-	if began := t.beganAt.Load(); began != nil {
-		return time.Since(*began)
-	}
 	return min(time.Since(t.queuedAt), time.Since(*t.queue.succeededAt.Load()))
 }

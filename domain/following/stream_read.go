@@ -90,10 +90,8 @@ func (s *Stream) readViewer(ctx context.Context) error {
 			s.viewer.Store(viewer)
 			return nil
 		}
-		select {
-		case <-time.After(retryDelay):
-		case <-ctx.Done():
-			return nil
+		if core.Sleep(ctx, retryDelay) != nil {
+			return nil //nolint:nilerr // the end of ctx is no failure
 		}
 	}
 }
@@ -131,6 +129,7 @@ func (s *Stream) startRead(ctx context.Context, i int) *sectionRead {
 		if read.result = section.read(ctx, tab); read.result.Err != nil {
 			return read.result.Err
 		}
+		read.result.items = compact(read.result.items)
 		read.hash, read.moment = digest(read.result.items), tab.Viewer().Now
 		if section == SectionNews {
 			return reader.ExpectNews(ctx, tab.Viewer())

@@ -43,7 +43,7 @@ type Settings struct {
 	IdempotencyRetention time.Duration `name:"idempotency-retention" env:"HOMEFEED_IDEMPOTENCY_RETENTION" default:"0s" help:"How long an idempotency key is kept at least. 0 keeps it for good."`
 
 	StreamsPerMember  int `name:"streams-per-member" env:"HOMEFEED_STREAMS_PER_MEMBER" default:"10" help:"Subscriptions that one member may have open on this instance."`
-	StreamConcurrency int `name:"stream-concurrency" env:"HOMEFEED_STREAM_CONCURRENCY" default:"8" help:"Tabs read for subscriptions at once. More reaches many streams sooner, at the cost of queries."`
+	StreamConcurrency int `name:"stream-concurrency" env:"HOMEFEED_STREAM_CONCURRENCY" default:"8" help:"Reads of each section for subscriptions at once. More reaches many streams sooner, at the cost of queries."`
 
 	Webhook webhook.Settings `embed:""`
 

@@ -3,6 +3,7 @@ package graphqlserver
 import (
 	"bytes"
 	"encoding/json"
+	"io"
 	"sync"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -21,6 +22,20 @@ func releaseBuffer(buf *bytes.Buffer) {
 	if buf.Cap() <= maxPooledBuffer {
 		buf.Reset()
 		buffers.Put(buf)
+	}
+}
+
+// withPooledRoom moves gqlgen's buffer, if that is still small, to the memory of a pooled one before it writes.
+// gqlgen starts each event with an empty buffer, and has no hook for a subscription's root field.
+// The caller releases the response's data, which is that memory.
+func withPooledRoom(write graphql.WriterFunc) graphql.WriterFunc {
+	return func(w io.Writer) {
+		if buf, ok := w.(*bytes.Buffer); ok && buf.Cap() < bytes.MinRead {
+			pooled := takeBuffer()
+			pooled.Write(buf.Bytes())
+			*buf = *pooled
+		}
+		write(w)
 	}
 }
 

@@ -22,6 +22,7 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/executor"
+	"github.com/alitto/pond/v2"
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
@@ -79,7 +80,8 @@ type Server struct {
 	outageLog rate.Sometimes
 
 	// The HTTP server does not count streams as requests in flight, so their work is bounded here.
-	events, socketOperations, socketOpenings, largeMessages, anonymousLargeMessages *semaphore.Weighted
+	plainEvents, loadingEvents                                              pond.Pool
+	socketOperations, socketOpenings, largeMessages, anonymousLargeMessages *semaphore.Weighted
 	// The HTTP server counts requests whatever they cost. Only a few expensive ones run at once, which bounds their memory.
 	expensiveOperations *semaphore.Weighted
 }
@@ -96,7 +98,8 @@ func New(settings Settings, config Config) *Server {
 		documents:              newDocuments(config.Schema.Schema(), settings.Introspection),
 		persisted:              newPersistedQueries(),
 		outageLog:              rate.Sometimes{Interval: time.Second},
-		events:                 semaphore.NewWeighted(int64(2 * runtime.GOMAXPROCS(0))),
+		plainEvents:            pond.NewPool(2 * runtime.GOMAXPROCS(0)),
+		loadingEvents:          pond.NewPool(maxLoadingEventsAtOnce),
 		socketOperations:       semaphore.NewWeighted(maxSocketOperationsAtOnce),
 		socketOpenings:         semaphore.NewWeighted(maxSocketOpeningsAtOnce),
 		anonymousLargeMessages: semaphore.NewWeighted(maxLargeMessagesAtOnce / 8),

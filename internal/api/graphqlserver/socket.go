@@ -114,14 +114,14 @@ func (k *socket) readMessages(ctx context.Context, acknowledged chan<- core.Call
 			if err == nil {
 				ctx, initialised = core.WithCaller(ctx, caller), true //nolint:fatcontext // once: a second init closes the socket
 				acknowledged <- caller
-				err = cmp.Or(k.write(message{Type: "connection_ack"}), k.writeKeepAlive())
+				err = onNewStack(func() error { return cmp.Or(k.write(message{Type: "connection_ack"}), k.writeKeepAlive()) })
 			}
 		case kind == invalidMessage, msg.ID == "":
 			err = errInvalidMessage
 		case !initialised:
 			err = websocket.CloseError{Code: closeUnauthorized, Reason: "Unauthorized"}
 		case kind == startMessage:
-			err = k.start(ctx, msg)
+			err = onNewStack(func() error { return k.start(ctx, msg) })
 		default:
 			k.stop(msg.ID)
 		}

@@ -55,7 +55,7 @@ func (k *socket) read(ctx context.Context) (message, error) {
 		return message{}, err
 	}
 	var msg message
-	if json.Unmarshal(text.Bytes(), &msg) != nil {
+	if onNewStack(func() error { return json.Unmarshal(text.Bytes(), &msg) }) != nil {
 		return message{}, errInvalidMessage
 	}
 	return msg, nil

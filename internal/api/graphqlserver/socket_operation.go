@@ -104,7 +104,13 @@ func (o *socketOperation) serve(ctx context.Context, req request, release func()
 		}
 	}()
 
-	op, refused := o.server.prepare(req)
+	var (
+		op      prepared
+		refused *refusal
+	)
+	if err := onNewStack(func() error { op, refused = o.server.prepare(req); return nil }); err != nil {
+		return o.finish(ctx, failure(ctx, err).Errors)
+	}
 	switch {
 	case refused != nil:
 		release()

@@ -1,10 +1,13 @@
 package graphqlserver
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"math"
 	"reflect"
+	"runtime"
+	"sync/atomic"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -13,6 +16,9 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/internal/telemetry/tracing"
 )
+
+// Enough to fill the statements that members share.
+const maxLoadingEventsAtOnce = 16
 
 // Why the server ends a stream that is in good health.
 var (
@@ -31,6 +37,8 @@ type subscription struct {
 	events reflect.Value
 	// endErrors returns what the resolver passed to graphql.AddError before it closed the channel.
 	endErrors func() gqlerror.List
+	// loads is set once an event has run a resolver, which may wait for the database.
+	loads atomic.Bool
 }
 
 // subscribe runs the resolver. The subscription lasts until ctx ends.
@@ -77,11 +85,12 @@ func (sub *subscription) each(ctx context.Context, send func(*graphql.Response) 
 		if ctx.Err() != nil || !open {
 			return context.Cause(ctx)
 		}
-		err := onNewStack(func() error {
-			response, err := sub.render(ctx, event)
-			if err != nil {
-				return err
-			}
+		response, err := sub.renderInTurn(ctx, event)
+		if err != nil {
+			return err
+		}
+		err = onNewStack(func() error {
+			defer releaseBuffer(bytes.NewBuffer(response.Data))
 			sub.server.report(ctx, response.Errors)
 			return send(response)
 		})
@@ -89,6 +98,28 @@ func (sub *subscription) each(ctx context.Context, send func(*graphql.Response) 
 			return err
 		}
 	}
+}
+
+// renderInTurn has a worker render the event. Workers keep their grown stacks while events are waiting.
+// Events that may wait for the database have workers of their own, so that they hold up no others.
+func (sub *subscription) renderInTurn(ctx context.Context, event reflect.Value) (response *graphql.Response, err error) {
+	workers := sub.server.plainEvents
+	if sub.loads.Load() {
+		workers = sub.server.loadingEvents
+	}
+	done := make(chan struct{})
+	_ = workers.Go(func() { // it refuses a task only once it is stopped, and its workers end by themselves
+		defer runtime.Gosched() // so that the event is sent, and queries are served, before the next one is rendered
+		defer close(done)
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = panicError(cause)
+			}
+		}()
+		response, err = sub.render(ctx, event)
+	})
+	<-done
+	return response, err
 }
 
 // onNewStack runs work on a goroutine of its own. A stack keeps the size that its deepest call needed,
@@ -108,10 +139,9 @@ func onNewStack(work func() error) error {
 
 func (sub *subscription) render(ctx context.Context, event reflect.Value) (*graphql.Response, error) {
 	s := sub.server
-	if err := s.events.Acquire(ctx, 1); err != nil {
-		return nil, err
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
 	}
-	defer s.events.Release(1)
 	if s.untilExpiry(ctx) <= 0 {
 		return nil, errTokenExpired
 	}
@@ -121,7 +151,14 @@ func (sub *subscription) render(ctx context.Context, event reflect.Value) (*grap
 	plan, replayed := sub.op.plan(), false
 	replay := func(ctx context.Context, resolve graphql.Resolver) (any, error) {
 		if replayed {
-			return plan.Middleware(ctx, resolve)
+			if graphql.GetFieldContext(ctx).IsResolver {
+				sub.loads.Store(true)
+			}
+			value, err := plan.Middleware(ctx, resolve)
+			if write, isPlain := value.(graphql.WriterFunc); isPlain {
+				value = withPooledRoom(write)
+			}
+			return value, err
 		}
 		replayed = true // the first field is the subscription's own, and no other has started
 		return only.Convert(sub.events.Type()).Interface(), nil
