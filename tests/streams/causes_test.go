@@ -193,3 +193,15 @@ func TestAChangeThatTheMemberMayNotSeeSendsNothing(t *testing.T) {
 		bySQL(`update member set country_code = 'JP', gender = 'MALE' where id = 1`),
 	)
 }
+
+func TestAPriceAndAPurchaseReachOpenStreams(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	mutate(s, s.Token(host), `postCreate(input: {text: "soon paid"})`)
+	play(t, s, s,
+		bySQL(`update creator_community set price = 5`, news),
+		bySQL(`insert into post_purchase (member_id, post_id) select 11, id from creator_community`),
+		bySQL(`insert into post_purchase (member_id, post_id) select 10, id from creator_community`, news),
+		bySQL(`update post_purchase set is_active = false`, news),
+	)
+}

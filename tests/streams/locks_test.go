@@ -2,6 +2,7 @@ package streams_test
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -176,4 +177,32 @@ func TestAStuckSectionDoesNotKeepWhatTheMemberLostSightOf(t *testing.T) {
 		release()
 		st.wantNever("secret")
 	})
+}
+
+func TestEventsThatWaitForALockedTableHoldUpNoOtherStream(t *testing.T) {
+	t.Parallel()
+	s := start(t, func(s *app.Settings) {
+		s.SectionDeadline, s.HTTP.RequestTimeout, s.StreamsPerMember = 10*patience, 10*patience, 1000
+	})
+	plain := sse.watch(t, s, friend)
+	var waiting []*stream
+	for range 2*runtime.GOMAXPROCS(0) + 1 { // more than the workers for plain events
+		st := sse.subscribe(t, s, s.Token(fan), `subscription { followingTabChanged { tab { followingCreators { isOnAir posts(first: 1) { nodes { id } } } } } }`)
+		if e := st.next(); !e.shows(`"isOnAir":false`) {
+			t.Fatalf("want creators who are not on air, got %v and %s", e.Errors, e.Data.Change.Tab)
+		}
+		waiting = append(waiting, st)
+	}
+	idleSectionReads(t, s)
+	unlock := lock(t, s, "creator_community")
+	for _, creator := range []int{host, singer} {
+		goLive(s, creator)
+		plain.next()
+	}
+	unlock()
+	for _, st := range waiting {
+		if e := st.next(); !e.shows(`"isOnAir":true`) {
+			t.Fatalf("want the field loaded afresh, got %v and %s", e.Errors, e.Data.Change.Tab)
+		}
+	}
 }

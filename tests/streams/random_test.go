@@ -27,6 +27,8 @@ var randomSQL = []string{
 	`insert into chat_message (chat_room_id, participant_id, message) values ({c}, 1, 'message {n}')`,
 	`update chat_participant set is_active = {n} % 4 > 0 where id = {n} % 6 + 1`,
 	`update chat_room set is_active = {n} % 4 > 0 where id = {c}`,
+	`update creator_community set price = {n} % 2 where member_id = {c}`,
+	`insert into post_purchase (member_id, post_id) select {m}, id from creator_community where member_id = {c} on conflict do nothing`,
 	`update chat_character set name = 'robot {n}'`,
 }
 
