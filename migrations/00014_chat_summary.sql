@@ -8,7 +8,7 @@
 create table bff.chat_summary (
     member_id  bigint primary key,
     depends_on bigint[] not null, -- the bff.chat_key of all that can change the list, sorted
-    list       text not null      -- from bff.chat_list
+    list       text               -- from bff.chat_list; null while a partner is erased, whose name must not be copied
 ) with (fillfactor = 80, toast_tuple_target = 4000);
 -- A message leaves depends_on as it is, so its update stays within the page and touches no index.
 create index chat_summary_by_dependency on bff.chat_summary using gin (depends_on) with (fastupdate = off);
@@ -152,14 +152,16 @@ end $$;
 create function bff.rewrite_chat_summaries(members bigint[], max_rooms integer) returns void language plpgsql as $$
 begin
     with fresh as materialized (
-        select id, depends_on, case when depends_on is not null then bff.chat_list(id, max_rooms => max_rooms) end as list
+        select id, depends_on, case when depends_on is not null and not exists (
+                   select from member m where m.is_erased and m.id = any (array(select key >> 2 from unnest(depends_on) key where key & 3 = 1)) offset 0)
+               then bff.chat_list(id, max_rooms => max_rooms) end as list
         from (select id, (select bff.chat_dependencies(m.id, max_rooms) from member m where m.id = q.id and m.is_active and not m.is_erased) as depends_on
               from (select distinct unnest(members) as id) q offset 0) d),
     dropped as (
-        delete from bff.chat_summary where member_id = any (array(select id from fresh where list is null)))
-    insert into bff.chat_summary as s select * from fresh where list is not null
+        delete from bff.chat_summary where member_id = any (array(select id from fresh where depends_on is null)))
+    insert into bff.chat_summary as s select * from fresh where depends_on is not null
     on conflict (member_id) do update set depends_on = excluded.depends_on, list = excluded.list
-    where (s.depends_on, s.list) <> (excluded.depends_on, excluded.list);
+    where (s.depends_on, s.list) is distinct from (excluded.depends_on, excluded.list);
 end $$;
 -- +goose StatementEnd
 

@@ -31,7 +31,8 @@ var erasureSteps = []erasureStep{
 	{table: "bff.location", where: "member_id = any (@erased)"},
 	{table: "bff.idempotency_key", where: "member_id = any (@erased)"},
 	{table: "bff.chat_summary", where: "member_id = any (@erased)"},
-	{table: "bff.chat_summary", where: "depends_on && array(select bff.chat_key('profile', unnest(@erased)))"}, // their partners' lists have their name
+	// Their partners' lists have their name. The rows stay, so that they are written again once the member is gone.
+	{table: "bff.chat_summary", where: "list is not null and depends_on && array(select bff.chat_key('profile', unnest(@erased)))", set: "list = null"},
 	{table: "bff.chat_summary_queue", where: "member_id = any (@erased)"},
 	{table: "bff.news_change", where: "source_table = 'creator_following' and subject = any (@erased)"},
 	{table: "bff.mirror_fault", where: `source_table in ('member', 'creator_following', 'block_member', 'post_purchase')

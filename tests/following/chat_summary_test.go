@@ -205,6 +205,22 @@ func TestThoseInACrowdedRoomHaveNoSummaryToRewrite(t *testing.T) {
 	same(t, "the rooms", w.tab(fan).roomIDs(), []int64{1})
 }
 
+func TestNoSummaryNamesAnErasedMemberAndThePartnersComesBackOnceTheyAreGone(t *testing.T) {
+	w := start(t)
+	u := w.takeOverUpkeep()
+	w.addDMs(fan, 2001, 2002)
+	u.finish()
+	w.Exec(`update member set nickname = 'Leaver', is_erased = true where id = 2001`)
+	u.finish()
+	same(t, "the summaries of them or with their name", w.Count(`select count(*) from bff.chat_summary where member_id = 2001 or list like '%Leaver%'`), 0)
+	same(t, "the partner's rooms", w.tab(fan).roomIDs(), []int64{2002, 2001})
+
+	w.Exec(`delete from member where id = 2001`)
+	u.finish()
+	same(t, "the partner's summary is used", w.usesSummary(fan), true)
+	same(t, "the partner's rooms", w.tab(fan).roomIDs(), []int64{2002})
+}
+
 func TestMembersWithThousandsOfRoomsAreServedAndNobodyWaitsForThem(t *testing.T) {
 	w := start(t)
 	w.fill()
