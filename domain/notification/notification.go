@@ -42,13 +42,18 @@ type Notification struct {
 	Topic
 	Subjects   []Subject // the oldest first
 	DueAt      time.Time
-	IsBegun    bool  // a worker has taken it, so its subjects are final
+	IsBegun    bool  // a worker has taken it, so it gains no more subjects
 	NextMember int64 // the followers below have their requests
 }
 
 // SubjectIDs returns the ids of the subjects, in their order.
 func (n *Notification) SubjectIDs() []int64 {
 	return core.Map(n.Subjects, func(s Subject) int64 { return s.ID })
+}
+
+// VisibleTimes returns when each of the subjects became visible, in their order.
+func (n *Notification) VisibleTimes() []time.Time {
+	return core.Map(n.Subjects, func(s Subject) time.Time { return s.VisibleAt })
 }
 
 // Request is a message whose recipients are fixed. It holds no text, which is read again for each try.
@@ -79,8 +84,10 @@ type Store interface {
 	// It stops before the followers whom the delivery of an item has still to reach.
 	NextFollowers(ctx context.Context, n *Notification) (_ []Follower, next *int64, _ error)
 	// Advance moves the notification on to next, and stores a chunk's requests, of which it claims the first.
-	// It reports false, and does nothing, if another caller has done so.
+	// It reports false, and does nothing, if another caller has done so or a live has restarted.
 	Advance(ctx context.Context, n *Notification, next *int64, requests []*Request, lease time.Duration) (bool, error)
+	// Suspend sets a notification aside until one of its lives restarts, unless one has since it was claimed.
+	Suspend(ctx context.Context, n *Notification) error
 
 	// ClaimRequest returns a request whose time has come, or nil.
 	ClaimRequest(ctx context.Context, lease time.Duration) (*Request, *Notification, error)
@@ -90,6 +97,8 @@ type Store interface {
 	Narrow(ctx context.Context, requestID string, memberIDs []int64) error
 	// Postpone counts a failure, and frees the request after a time.
 	Postpone(ctx context.Context, requestID string, by time.Duration) error
+	// SuspendRequest is Suspend for one of a notification's requests.
+	SuspendRequest(ctx context.Context, n *Notification, requestID string) error
 	// Finish removes a request.
 	Finish(ctx context.Context, requestID string) error
 

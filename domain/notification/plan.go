@@ -29,12 +29,7 @@ func (n *Notifier) Plan(ctx context.Context) error {
 	now := n.Clock.Now()
 	return n.Store.Plan(ctx, now, now.Add(-n.Cooldown), func(pending Pending) (changed []*Notification) {
 		for _, event := range pending.Events {
-			if event.isOld(now) || event.IsLive && !pending.isNewLive(event, now) {
-				continue
-			}
-			into := pending.notificationFor(event.Topic, now, n.Cooldown)
-			into.add(event.Subject)
-			if !slices.Contains(changed, into) {
+			if into := pending.place(event, now, n.Cooldown); into != nil && !slices.Contains(changed, into) {
 				changed = append(changed, into)
 			}
 		}
@@ -56,20 +51,43 @@ func (p Pending) notificationFor(topic Topic, now time.Time, cooldown time.Durat
 	return next
 }
 
-// isNewLive reports whether a live is on air, and is no restart of one that was announced within the cooldown.
-// An ended live stays ended, so a restart may also be another row that takes its place for the same audience.
-func (p Pending) isNewLive(event Event, now time.Time) bool {
-	live := p.Lives[event.ID]
-	if live == nil || !live.IsOnAir() {
-		return false
+// place puts an event into a notification, and returns that. It returns nil for an event that notifies nobody.
+func (p Pending) place(event Event, now time.Time, cooldown time.Duration) *Notification {
+	if event.isOld(now) {
+		return nil
 	}
-	isRestarted := func(s Subject) bool {
+	if event.IsLive {
+		live := p.Lives[event.ID]
+		if live == nil || !live.IsOnAir() {
+			return nil
+		}
+		// A restart takes the earlier live's place, and so reaches only the followers whom that has not.
+		if n, at := p.restartedBy(live, now); n != nil {
+			n.Subjects[at] = event.Subject
+			return n
+		}
+	}
+	n := p.notificationFor(event.Topic, now, cooldown)
+	n.add(event.Subject)
+	return n
+}
+
+// restartedBy finds the subject, announced within the cooldown, that a live restarts. That is the live itself, or else
+// one that it replaces: a live that was deleted, or that had the same audience and is off air.
+func (p Pending) restartedBy(live *creator.LiveRoom, now time.Time) (_ *Notification, at int) {
+	isSame := func(s Subject) bool { return s.ID == live.ID }
+	isReplaced := func(s Subject) bool {
 		earlier := p.Lives[s.ID]
-		return earlier == nil || earlier == live || !earlier.IsOnAir() && earlier.HasAudienceOf(live)
+		return earlier == nil || !earlier.IsOnAir() && earlier.HasAudienceOf(live)
 	}
-	return !slices.ContainsFunc(p.Recent[event.Topic], func(n *Notification) bool {
-		return !n.DueAt.After(now) && slices.ContainsFunc(n.Subjects, isRestarted)
-	})
+	for _, matches := range []func(Subject) bool{isSame, isReplaced} {
+		for _, n := range p.Recent[Topic{CreatorID: live.CreatorID, IsLive: true}] {
+			if at := slices.IndexFunc(n.Subjects, matches); at >= 0 && !n.DueAt.After(now) {
+				return n, at
+			}
+		}
+	}
+	return nil, 0
 }
 
 func (n *Notification) add(subject Subject) {

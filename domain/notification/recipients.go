@@ -57,6 +57,11 @@ func (n *Notifier) read(ctx context.Context, notification *Notification) (*conte
 	return c, err
 }
 
+// awaitsRestart reports whether its lives are all off air, while one is recent enough to be sent if it comes back.
+func (c *content) awaitsRestart() bool {
+	return c.IsLive && len(c.subjects) == 0 && slices.ContainsFunc(c.Subjects, func(s Subject) bool { return !s.isOld(c.now.Time) })
+}
+
 func (c *content) indexOf(id int64) int {
 	return slices.IndexFunc(c.subjects, func(s Subject) bool { return s.ID == id })
 }

@@ -66,6 +66,9 @@ func (n *Notifier) sendChunk(ctx context.Context) (found bool, err error) {
 	if err != nil {
 		return true, err
 	}
+	if c.awaitsRestart() {
+		return true, n.Store.Suspend(ctx, notification)
+	}
 	if len(c.subjects) == 0 {
 		n.observeExpiry(c, c.Subjects[len(c.Subjects)-1].ID)
 		_, err := n.Store.Advance(ctx, notification, nil, nil, 0)
@@ -114,6 +117,9 @@ func (n *Notifier) sendStored(ctx context.Context) (found bool, err error) {
 	c, err := n.read(ctx, notification)
 	if err != nil {
 		return true, err
+	}
+	if c.awaitsRestart() {
+		return true, n.Store.SuspendRequest(ctx, notification, request.ID)
 	}
 	followers, err := n.Store.Followers(ctx, notification, request.MemberIDs)
 	if err != nil {
@@ -181,7 +187,7 @@ func backOff(failures int) time.Duration {
 
 // observeExpiry counts what is given up, if that is for its age.
 func (n *Notifier) observeExpiry(c *content, id int64) {
-	if at := slices.Index(c.SubjectIDs(), id); c.Subjects[at].isOld(c.now.Time) {
+	if at := slices.Index(c.SubjectIDs(), id); at >= 0 && c.Subjects[at].isOld(c.now.Time) {
 		n.Observer.Tried(Expired, 0)
 	}
 }

@@ -124,7 +124,7 @@ func toNotification(r sqlc.BffWebhookNotification) *notification.Notification {
 }
 
 func saveNotification(ctx context.Context, tx transaction, n *notification.Notification) error {
-	times := core.Map(n.Subjects, func(s notification.Subject) time.Time { return s.VisibleAt })
+	times := n.VisibleTimes()
 	if n.ID != 0 {
 		return tx.SetNotificationSubjects(ctx, sqlc.SetNotificationSubjectsParams{ID: n.ID, Subjects: n.SubjectIDs(), VisibleAt: times})
 	}

@@ -1,8 +1,13 @@
 package notify_test
 
 import (
+	"fmt"
+	"net/http"
+	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/homefeed-bff/homefeed/internal/testkit/hooktest"
 )
 
 func TestFurtherItemsBecomeOneEventWithEachMembersNewestAndCount(t *testing.T) {
@@ -58,6 +63,57 @@ func TestALiveThatRestartsWithinTheCooldownIsNotAnnouncedAgain(t *testing.T) {
 	w.want()
 	w.Clock.Advance(cooldown)
 	w.want()
+}
+
+func TestARestartIsSentToThoseWhoseRequestWasStillFailing(t *testing.T) {
+	w := start(t)
+	first := w.betweenTries(func() { w.goLive(1, 1) }, func() { w.Exec(`update live_room set channel_name = null`) })
+	w.want()
+	w.wantMetric("homefeed_notifications_waiting", 0)
+	w.Exec(`update live_room set channel_name = 'again'`)
+	if retry := w.want("LIVE:1 to 101 102")[0]; retry.WebhookID != first.WebhookID {
+		t.Errorf("the webhook-id went from %s to %s", first.WebhookID, retry.WebhookID)
+	}
+}
+
+func TestAReplacementInMidAudienceReachesTheRestAndNobodyTwice(t *testing.T) {
+	w := start(t)
+	w.Exec(fmt.Sprintf(crowd, 12000))
+	var tries atomic.Int64
+	w.hook.AnswerWith(func(response http.ResponseWriter, _ *http.Request, _ hooktest.Request) {
+		if tries.Add(1) > 2 {
+			response.WriteHeader(http.StatusServiceUnavailable)
+		}
+	})
+	w.goLive(1, 3)
+	w.hook.Await(5)
+	w.Exec(`update live_room set is_active = false`)
+	before := w.sent()
+	w.wantMetric("homefeed_notifications_waiting", 0)
+
+	w.hook.AnswerWith(nil)
+	w.goLive(2, 3)
+	rest := w.sent()
+	wantWholeCrowd(t, rest, 10000)
+	wantWholeCrowd(t, append(before, rest...), 12000)
+	for _, request := range rest {
+		if request.Data.ID != "LIVE:2" {
+			t.Errorf("%s was sent after its end", request.Data.ID)
+		}
+	}
+}
+
+func TestTheReplacementOfALiveThatNobodyWasToldOfIsAnnounced(t *testing.T) {
+	w := start(t)
+	w.goLive(1, 1)
+	w.want("LIVE:1 to 101 102")
+	w.goLive(2, 1)
+	w.want()
+	w.Exec(`update live_room set is_active = false`)
+	w.Clock.Advance(cooldown)
+	w.want()
+	w.goLive(3, 1)
+	w.want("LIVE:3 to 101 102")
 }
 
 func TestALiveThatIsNoRestartWaitsForTheEndOfTheCooldown(t *testing.T) {

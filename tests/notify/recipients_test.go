@@ -58,6 +58,15 @@ func TestAMemberWhoIsNoActiveCreatorNotifiesNobody(t *testing.T) {
 	w.want()
 }
 
+func TestAnErasedMemberIsNotToldAndNotifiesNobodyThoughAMirrorKeepsTheirRows(t *testing.T) {
+	w := start(t, func(s *app.Settings) { s.Mirror = true })
+	w.mutate(w.ServiceToken(), `memberErase(id: 101)`, "")
+	w.mutate(w.ServiceToken(), `memberErase(id: 2)`, "")
+	w.goLive(1, 1)
+	w.goLive(2, 2)
+	w.want("LIVE:1 to 102")
+}
+
 func TestTheBodyHasTheTabsTextsInTheFirstLanguage(t *testing.T) {
 	w := start(t, noCooldown, func(s *app.Settings) { s.Languages.Codes = []string{"en", "ko"} })
 	w.goLive(7, 1)

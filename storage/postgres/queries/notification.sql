@@ -12,7 +12,19 @@ where id = (select r.id from bff.webhook_ready r where r.due_at <= @now order by
 returning *;
 
 -- name: AdvanceNotification :execrows
-update bff.webhook_notification set next_member = sqlc.narg(next)::bigint, free_at = now() where id = @id and next_member = @first::bigint;
+-- Here and below, comparing the subjects and their times tells whether a live has restarted since the claim.
+update bff.webhook_notification set next_member = sqlc.narg(next)::bigint, free_at = now()
+where id = @id and next_member = @first::bigint and subjects = @subjects::bigint[] and visible_at = @visible_at::timestamptz[];
+
+-- name: SuspendNotification :exec
+update bff.webhook_notification set free_at = 'infinity'
+where id = @id and subjects = @subjects::bigint[] and visible_at = @visible_at::timestamptz[];
+
+-- name: SuspendRequest :exec
+update bff.webhook_request r set free_at = 'infinity'
+where r.id = @id and exists (
+    select from bff.webhook_notification n
+    where n.id = r.notification_id and n.subjects = @subjects::bigint[] and n.visible_at = @visible_at::timestamptz[] for share);
 
 -- name: InsertRequest :exec
 insert into bff.webhook_request (id, notification_id, subject, count, member_ids, free_at)
@@ -66,4 +78,6 @@ cross join lateral (select * from bff.inbox b
 -- name: NotificationBacklog :one
 select count(*) as total, coalesce(extract(epoch from sqlc.arg(now)::timestamptz - min(n.due_at)), 0)::float8 as oldest
 from bff.webhook_notification n
-where n.due_at <= @now::timestamptz and (n.next_member is not null or n.id in (select notification_id from bff.webhook_request));
+where n.due_at <= @now::timestamptz
+  and not exists (select from bff.webhook_request s where s.notification_id = n.id and s.free_at = 'infinity')
+  and (n.next_member is not null and n.free_at < 'infinity' or n.id in (select notification_id from bff.webhook_request));

@@ -68,4 +68,11 @@ from live_room where id = any (@ids::bigint[]);
 insert into bff.webhook_notification (creator_id, is_live, subjects, visible_at, due_at) values ($1, $2, $3, $4, $5);
 
 -- name: SetNotificationSubjects :exec
-update bff.webhook_notification set subjects = $2, visible_at = $3 where id = $1;
+-- Only a restart changes a notification that has begun. Its requests pass to the live in the same place, and what was suspended goes on.
+with requests as (
+    update bff.webhook_request r
+    set subject = (@subjects::bigint[])[array_position(was.subjects, r.subject)], free_at = coalesce(nullif(r.free_at, 'infinity'), now())
+    from bff.webhook_notification was where was.id = @id and r.notification_id = was.id
+)
+update bff.webhook_notification n set subjects = @subjects::bigint[], visible_at = @visible_at::timestamptz[], free_at = least(n.free_at, now())
+where n.id = @id;

@@ -11,17 +11,27 @@ import (
 )
 
 const advanceNotification = `-- name: AdvanceNotification :execrows
-update bff.webhook_notification set next_member = $1::bigint, free_at = now() where id = $2 and next_member = $3::bigint
+update bff.webhook_notification set next_member = $1::bigint, free_at = now()
+where id = $2 and next_member = $3::bigint and subjects = $4::bigint[] and visible_at = $5::timestamptz[]
 `
 
 type AdvanceNotificationParams struct {
-	Next  *int64
-	ID    int64
-	First int64
+	Next      *int64
+	ID        int64
+	First     int64
+	Subjects  []int64
+	VisibleAt []time.Time
 }
 
+// Here and below, comparing the subjects and their times tells whether a live has restarted since the claim.
 func (q *Queries) AdvanceNotification(ctx context.Context, arg AdvanceNotificationParams) (int64, error) {
-	result, err := q.db.Exec(ctx, advanceNotification, arg.Next, arg.ID, arg.First)
+	result, err := q.db.Exec(ctx, advanceNotification,
+		arg.Next,
+		arg.ID,
+		arg.First,
+		arg.Subjects,
+		arg.VisibleAt,
+	)
 	if err != nil {
 		return 0, err
 	}
@@ -310,7 +320,9 @@ func (q *Queries) NarrowRequest(ctx context.Context, arg NarrowRequestParams) er
 const notificationBacklog = `-- name: NotificationBacklog :one
 select count(*) as total, coalesce(extract(epoch from $1::timestamptz - min(n.due_at)), 0)::float8 as oldest
 from bff.webhook_notification n
-where n.due_at <= $1::timestamptz and (n.next_member is not null or n.id in (select notification_id from bff.webhook_request))
+where n.due_at <= $1::timestamptz
+  and not exists (select from bff.webhook_request s where s.notification_id = n.id and s.free_at = 'infinity')
+  and (n.next_member is not null and n.free_at < 'infinity' or n.id in (select notification_id from bff.webhook_request))
 `
 
 type NotificationBacklogRow struct {
@@ -336,5 +348,39 @@ type PostponeRequestParams struct {
 
 func (q *Queries) PostponeRequest(ctx context.Context, arg PostponeRequestParams) error {
 	_, err := q.db.Exec(ctx, postponeRequest, arg.Seconds, arg.ID)
+	return err
+}
+
+const suspendNotification = `-- name: SuspendNotification :exec
+update bff.webhook_notification set free_at = 'infinity'
+where id = $1 and subjects = $2::bigint[] and visible_at = $3::timestamptz[]
+`
+
+type SuspendNotificationParams struct {
+	ID        int64
+	Subjects  []int64
+	VisibleAt []time.Time
+}
+
+func (q *Queries) SuspendNotification(ctx context.Context, arg SuspendNotificationParams) error {
+	_, err := q.db.Exec(ctx, suspendNotification, arg.ID, arg.Subjects, arg.VisibleAt)
+	return err
+}
+
+const suspendRequest = `-- name: SuspendRequest :exec
+update bff.webhook_request r set free_at = 'infinity'
+where r.id = $1 and exists (
+    select from bff.webhook_notification n
+    where n.id = r.notification_id and n.subjects = $2::bigint[] and n.visible_at = $3::timestamptz[] for share)
+`
+
+type SuspendRequestParams struct {
+	ID        string
+	Subjects  []int64
+	VisibleAt []time.Time
+}
+
+func (q *Queries) SuspendRequest(ctx context.Context, arg SuspendRequestParams) error {
+	_, err := q.db.Exec(ctx, suspendRequest, arg.ID, arg.Subjects, arg.VisibleAt)
 	return err
 }

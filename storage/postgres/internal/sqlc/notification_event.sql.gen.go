@@ -181,17 +181,24 @@ func (q *Queries) RenewWebhook(ctx context.Context) error {
 }
 
 const setNotificationSubjects = `-- name: SetNotificationSubjects :exec
-update bff.webhook_notification set subjects = $2, visible_at = $3 where id = $1
+with requests as (
+    update bff.webhook_request r
+    set subject = ($1::bigint[])[array_position(was.subjects, r.subject)], free_at = coalesce(nullif(r.free_at, 'infinity'), now())
+    from bff.webhook_notification was where was.id = $3 and r.notification_id = was.id
+)
+update bff.webhook_notification n set subjects = $1::bigint[], visible_at = $2::timestamptz[], free_at = least(n.free_at, now())
+where n.id = $3
 `
 
 type SetNotificationSubjectsParams struct {
-	ID        int64
 	Subjects  []int64
 	VisibleAt []time.Time
+	ID        int64
 }
 
+// Only a restart changes a notification that has begun. Its requests pass to the live in the same place, and what was suspended goes on.
 func (q *Queries) SetNotificationSubjects(ctx context.Context, arg SetNotificationSubjectsParams) error {
-	_, err := q.db.Exec(ctx, setNotificationSubjects, arg.ID, arg.Subjects, arg.VisibleAt)
+	_, err := q.db.Exec(ctx, setNotificationSubjects, arg.Subjects, arg.VisibleAt, arg.ID)
 	return err
 }
 
