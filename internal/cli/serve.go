@@ -16,10 +16,7 @@ type serveCommand struct {
 
 func (c *serveCommand) Run(ctx context.Context, console console) error {
 	log := logging.New(c.Log, console.Err)
-	tracer, flush, err := tracing.Start(ctx, log)
-	if err != nil {
-		return err
-	}
+	tracer, flush := tracing.Start(ctx, log)
 	defer flush()
 	c.Database.tracer = tracer.Postgres()
 	return serverRun{

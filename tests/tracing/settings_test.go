@@ -41,19 +41,33 @@ func TestARequestWithAMalformedTraceparentLogsATraceOfItsOwn(t *testing.T) {
 	wantAmong(t, w.paths(logged[1]), operation)
 }
 
-func TestASettingThatCannotBeObeyedStopsTheServerAndIsNamed(t *testing.T) {
-	t.Parallel()
-	collector := newReceiver(t).url
+func TestASettingThatCannotBeFollowedIsNamedAndTheServerRunsWithoutTraces(t *testing.T) {
 	for want, env := range map[string]proctest.Env{
-		`OTEL_EXPORTER_OTLP_PROTOCOL is "grpc"`:      {"OTEL_EXPORTER_OTLP_ENDPOINT": collector, "OTEL_EXPORTER_OTLP_PROTOCOL": "grpc"},
-		`OTEL_TRACES_EXPORTER is "zipkin"`:           {"OTEL_TRACES_EXPORTER": "zipkin"},
-		"set OTEL_EXPORTER_OTLP_ENDPOINT":            {"OTEL_TRACES_EXPORTER": "otlp"},
-		"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT is not ": {"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT": strings.TrimPrefix(collector, "http://")},
-		`HOMEFEED_LANGUAGES holds "jp"`:              {"HOMEFEED_LANGUAGES": "ko,jp"},
+		`OTEL_EXPORTER_OTLP_PROTOCOL is \"grpc\"`:    {"OTEL_EXPORTER_OTLP_PROTOCOL": "grpc"},
+		`OTEL_TRACES_EXPORTER is \"zipkin\"`:         {"OTEL_TRACES_EXPORTER": "zipkin"},
+		"set OTEL_EXPORTER_OTLP_ENDPOINT":            {"OTEL_TRACES_EXPORTER": "otlp", "OTEL_EXPORTER_OTLP_ENDPOINT": ""},
+		"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT is not ": {"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT": "127.0.0.1"},
+		"OTEL_RESOURCE_ATTRIBUTES is malformed":      {"OTEL_RESOURCE_ATTRIBUTES": "no-value"},
 	} {
-		if p := (proctest.Command{Env: env}).Start(t, "serve"); p.Wait() == 0 || !strings.Contains(p.Stderr.String(), want) {
-			t.Errorf("want %q, got %s", want, p.Stderr.String())
-		}
+		t.Run(want, func(t *testing.T) {
+			w := start(t, env)
+			w.tab(traceparent)
+			w.stop()
+			if !regexp.MustCompile(`"tracing is off".*` + regexp.QuoteMeta(want)).MatchString(w.Stderr.String()) {
+				t.Errorf("want a warning with %q, got %s", want, w.Stderr.String())
+			}
+			if paths := w.paths(""); paths != nil {
+				t.Errorf("spans were sent: %q", paths)
+			}
+		})
+	}
+}
+
+func TestAnUnknownLanguageStopsTheServerAndIsNamed(t *testing.T) {
+	t.Parallel()
+	p := proctest.Command{Env: proctest.Env{"HOMEFEED_LANGUAGES": "ko,jp"}}.Start(t, "serve")
+	if p.Wait() == 0 || !strings.Contains(p.Stderr.String(), `HOMEFEED_LANGUAGES holds "jp"`) {
+		t.Errorf("got %s", p.Stderr.String())
 	}
 }
 

@@ -21,10 +21,28 @@ import (
 const flushTimeout = 2 * time.Second // all that a dead collector can add to a shutdown
 
 // Start returns a tracer that exports as the OTEL_ variables say, or nil if they leave tracing off.
+// A platform may set them for every program that it runs, so one that cannot be followed is only a warning.
 // Spans are sent in the background, and dropped when the collector falls behind. Call stop to send the last ones.
-func Start(ctx context.Context, log *slog.Logger) (tracer *Tracer, stop func(), err error) {
+func Start(ctx context.Context, log *slog.Logger) (tracer *Tracer, stop func()) {
+	provider, err := newProvider(ctx, log)
+	if err != nil {
+		log.WarnContext(ctx, "tracing is off", "error", err)
+	}
+	if provider == nil {
+		return nil, func() {}
+	}
+	return &Tracer{spans: provider.Tracer("github.com/homefeed-bff/homefeed")}, func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTimeout)
+		defer cancel()
+		if err := provider.Shutdown(ctx); err != nil {
+			otel.Handle(err)
+		}
+	}
+}
+
+func newProvider(ctx context.Context, log *slog.Logger) (*sdk.TracerProvider, error) {
 	if on, err := isOn(); !on {
-		return nil, func() {}, err
+		return nil, err
 	}
 	warn := func(err error) { log.WarnContext(ctx, "tracing failed", "error", err) }
 	otel.SetErrorHandler(otel.ErrorHandlerFunc(warn))
@@ -32,20 +50,13 @@ func Start(ctx context.Context, log *slog.Logger) (tracer *Tracer, stop func(), 
 	service, err := resource.New(ctx,
 		resource.WithAttributes(attribute.String("service.name", "homefeed")), resource.WithTelemetrySDK(), resource.WithFromEnv())
 	if err != nil {
-		return nil, nil, fmt.Errorf("OTEL_RESOURCE_ATTRIBUTES is malformed: %w", err)
+		return nil, fmt.Errorf("OTEL_RESOURCE_ATTRIBUTES is malformed: %w", err)
 	}
 	exporter, err := otlptracehttp.New(ctx)
 	if err != nil {
-		return nil, nil, fmt.Errorf("set up the export of traces: %w", err)
+		return nil, fmt.Errorf("set up the export of traces: %w", err)
 	}
-	provider := sdk.NewTracerProvider(sdk.WithBatcher(exporter), sdk.WithResource(service))
-	return &Tracer{spans: provider.Tracer("github.com/homefeed-bff/homefeed")}, func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTimeout)
-		defer cancel()
-		if err := provider.Shutdown(ctx); err != nil {
-			warn(err)
-		}
-	}, nil
+	return sdk.NewTracerProvider(sdk.WithBatcher(exporter), sdk.WithResource(service)), nil
 }
 
 // isOn refuses what the exporter would replace with a default, such as localhost for an address that it cannot parse.
