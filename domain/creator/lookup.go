@@ -12,6 +12,9 @@ import (
 // NoTexts, as the most bytes of text to read, leaves out every post's text and audio's detail.
 const NoTexts int64 = -1
 
+// MaxLookedUpTextBytes is how much text the look-ups of one response may read. A page of 100 posts of 10,000 four-byte characters fits.
+const MaxLookedUpTextBytes = 4 << 20
+
 // LookupStore reads active items, whoever may see them.
 type LookupStore interface {
 	// These find items by id. They omit the longest texts, until the others fit in maxTextBytes.

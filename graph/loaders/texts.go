@@ -11,10 +11,8 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/creator"
 )
 
-// The cost limits how many whole texts a response holds. These limit their size, which the cost cannot know.
+// Beside creator.MaxLookedUpTextBytes for each response, these limit the size of whole texts, which the cost cannot know.
 const (
-	// For one response: a page of 100 posts of 10,000 four-byte characters fits.
-	maxTextBytes = 4 << 20
 	// For all the large responses that an instance is writing at one time. Each byte is copied several times on its way out.
 	maxSharedTextBytes = 8 << 20
 	// A response with no more than this is not large, so it never depends on what others are reading.
@@ -23,7 +21,7 @@ const (
 
 var (
 	errTooMuchText = core.NewError(core.LimitExceeded,
-		fmt.Sprintf("the texts in this answer are over the limit of %d MiB: ask for fewer at a time", maxTextBytes>>20))
+		fmt.Sprintf("the texts in this answer are over the limit of %d MiB: ask for fewer at a time", creator.MaxLookedUpTextBytes>>20))
 	errTextsBusy = core.NewError(core.Unavailable, "the server is writing too many long texts: try again shortly, or ask for fewer")
 )
 
@@ -65,7 +63,7 @@ func (t texts) maxBytes() int64 {
 		return creator.NoTexts
 	}
 	l := t.loaders
-	own, shared := max(0, maxTextBytes-l.textBytes.Load()), max(smallTextBytes, maxSharedTextBytes-l.services.textBytes.Load())
+	own, shared := max(0, creator.MaxLookedUpTextBytes-l.textBytes.Load()), max(smallTextBytes, maxSharedTextBytes-l.services.textBytes.Load())
 	if shared < own {
 		l.textsBusy.Store(true)
 	}
@@ -80,7 +78,7 @@ func (t texts) add(text string, omitted bool) error {
 	l, size := t.loaders, int64(len(text)*t.copies)
 	total := l.textBytes.Add(size)
 	switch {
-	case total > maxTextBytes || omitted && !l.textsBusy.Load():
+	case total > creator.MaxLookedUpTextBytes || omitted && !l.textsBusy.Load():
 		l.textBytes.Add(-size)
 		return errTooMuchText
 	case omitted || total > smallTextBytes && !l.services.holdText(l.ctx, size):

@@ -15,18 +15,21 @@ func TestTheCostCountsWholeTextsCyclesAndEveryTypeOfAUnion(t *testing.T) {
 	w := start(t)
 	const news = `{ viewer { news(first: 100) { nodes { target { `
 	for _, query := range []string{
-		`{ followingTab { followingCreators { posts(first: 100) { nodes { text } } } } }`,
-		`{ followingTab { followingCreators { audios { edges { node { detail } } } } } }`,
+		`{ followingTab { followingCreators { posts(first: 100) { nodes { id text } } audios(first: 100) { nodes { id } } } } }`,
+		`{ viewer { posts(first: 100) { nodes { text } } audios(first: 100) { nodes { detail } } } }`, // no look-up limits their size
 		`{ creator(id: 1) { posts { nodes { creator { posts { nodes { creator { posts { nodes { id } } } } } } } } } }`,
 		`{ viewer { following(first: 100) { nodes { a: posts(first: 100) { pageInfo { hasNextPage } } b: audios(first: 100) { pageInfo { hasNextPage } } } } } }`,
 		// A light field on one type of the union must not hide a heavy one under the same key.
-		news + `... on Audio { a: title b: title } ... on Post { a: text b: text } } } } } }`,
 		news + `... on Post { creator { posts(first: 0) { nodes { id } } } } ... on Audio { creator { posts(first: 100) { nodes { id } } } } } } } } }`,
 	} {
 		w.ask(fan, query).WantError("LIMIT_EXCEEDED", "cost")
 	}
 	for _, query := range []string{
-		`{ followingTab { followingCreators { isOnAir posts(first: 3) { nodes { id text } } audios(first: 3) { nodes { id detail } } liveRooms { nodes { id } } } } }`,
+		`{ viewer { following { nodes { nickname posts { edges { cursor node { id text creator { nickname } } } } } } } }`,
+		`{ followingTab { recentNews { id body target { ... on Post { text } ... on Audio { detail } } } followingCreators { id nickname isOnAir
+			posts { nodes { id text imageUrl price isLocked createdAt } pageInfo { hasNextPage endCursor } }
+			audios { nodes { id title detail coverImageUrl } pageInfo { hasNextPage endCursor } }
+			liveRooms { nodes { id title } } } } }`,
 		`{ followingTab { followingCreators { posts(first: 100) { nodes { id } } } } }`,
 		news + `... on Post { id text creator { nickname isOnAir } } } } } } }`,
 	} {

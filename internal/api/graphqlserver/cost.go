@@ -8,6 +8,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/creator"
 	"github.com/homefeed-bff/homefeed/domain/following"
 )
 
@@ -19,6 +20,8 @@ const (
 	bytesPerAlias   = 32   // and so does a long alias, which every row repeats
 	// Each field that introspection selects. gqlgen compares sibling fields in pairs, for every type.
 	introspectionCost = 40
+	// The loaders stop reading texts at this size, so any number of them costs no more.
+	maxLookedUpTextCost = creator.MaxLookedUpTextBytes / bytesPerValue
 )
 
 // listSizes holds the lists that have no `first` argument and are not of the default size.
@@ -62,40 +65,59 @@ func init() {
 
 // costOf estimates the work of a validated operation. It counts a field that @skip or @include may leave out.
 func costOf(root *fieldTree, variables map[string]any) float64 {
-	total := 0.0 // a float, because 100 to the power of the depth limit overflows an integer
+	var total cost
 	for _, child := range root.children {
-		each, once := fieldCost(child, variables, true, defaultListSize)
-		total += each + once
+		total.add(fieldCost(child, variables, true, defaultListSize))
 	}
-	return total
+	return total.each + total.once + total.texts + min(total.lookedUpTexts, maxLookedUpTextCost)
 }
 
-// fieldCost weighs a field and all below it: what each row of a list above it costs, and what they
-// cost once, together. pageSize is the length of a connection's lists.
-func fieldCost(s *fieldTree, variables map[string]any, atRoot bool, pageSize int) (each, once float64) {
+// cost is that of a field and all below it. It has floats, because 100 to the power of the depth limit overflows an integer.
+type cost struct {
+	each          float64 // for each row of a list above it
+	once          float64 // for all those rows together
+	texts         float64 // like each, for long texts
+	lookedUpTexts float64 // like texts, for those that a look-up reads
+}
+
+func (c *cost) add(other cost) {
+	*c = cost{c.each + other.each, c.once + other.once, c.texts + other.texts, c.lookedUpTexts + other.lookedUpTexts}
+}
+
+// fieldCost weighs a field and all below it. pageSize is the length of a connection's lists.
+func fieldCost(s *fieldTree, variables map[string]any, atRoot bool, pageSize int) cost {
 	if isIntrospection(s.field) && s.field.Name != "__typename" {
-		return float64(s.size() * introspectionCost), 0 // its answer is also counted exactly, as it is made
+		return cost{each: float64(s.size() * introspectionCost)} // its answer is also counted exactly, as it is made
 	}
 	var heaviest weight
 	for _, field := range s.repeats {
 		w := weigh(field, variables, atRoot, pageSize)
-		heaviest = weight{max(heaviest.each, w.each), max(heaviest.once, w.once), max(heaviest.size, w.size), max(heaviest.pageSize, w.pageSize)}
+		heaviest = weight{
+			max(heaviest.each, w.each), max(heaviest.once, w.once), max(heaviest.text, w.text),
+			max(heaviest.size, w.size), max(heaviest.pageSize, w.pageSize),
+		}
 	}
-	below, once := 0.0, heaviest.once
+	var total cost
 	for _, child := range s.children {
-		childEach, childOnce := fieldCost(child, variables, false, heaviest.pageSize)
-		below, once = below+childEach, once+childOnce
+		total.add(fieldCost(child, variables, false, heaviest.pageSize))
 	}
-	if s.field.Definition.Type.Elem == nil {
-		return heaviest.each + below, once
+	if s.field.Definition.Type.Elem != nil {
+		rows := float64(heaviest.size)
+		total = cost{rows * (1 + total.each), total.once, rows * total.texts, rows * total.lookedUpTexts}
 	}
-	return heaviest.each + float64(heaviest.size)*(1+below), once
+	if batchedReads[coordinateOf(s.field)] {
+		total.texts, total.lookedUpTexts = 0, total.texts+total.lookedUpTexts
+	}
+	total.add(cost{each: heaviest.each, once: heaviest.once, texts: heaviest.text})
+	return total
 }
+
+func coordinateOf(field *ast.Field) string { return field.ObjectDefinition.Name + "." + field.Name }
 
 // weight is what one field costs, without those below it.
 type weight struct {
-	each, once     float64
-	size, pageSize int // the length of its own list, and of the lists in its connection
+	each, once, text float64
+	size, pageSize   int // the length of its own list, and of the lists in its connection
 }
 
 func weigh(field *ast.Field, variables map[string]any, atRoot bool, pageSize int) weight {
@@ -106,8 +128,9 @@ func weigh(field *ast.Field, variables map[string]any, atRoot bool, pageSize int
 		return weight{each: float64(aliasSize(field.Alias))}
 	}
 
-	coordinate := field.ObjectDefinition.Name + "." + field.Name
-	w := weight{each: max(float64(aliasSize(field.Alias)), longTexts[coordinate]), size: pageSize, pageSize: defaultListSize}
+	coordinate := coordinateOf(field)
+	w := weight{each: float64(aliasSize(field.Alias)), size: pageSize, pageSize: defaultListSize}
+	w.text = max(0, longTexts[coordinate]-w.each)
 	switch {
 	case batchedReads[coordinate]:
 		w.once = readCost
