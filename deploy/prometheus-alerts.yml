@@ -96,7 +96,13 @@ groups:
         annotations:
           summary: A queued delivery has waited over ten minutes. Look for a failing job in the log, or run homefeed inbox rebuild.
 
-      # A copy of large tables may trip this until it ends.
+      - alert: HomefeedErasuresStuck
+        expr: max by (job) (homefeed_erasures_oldest_age_seconds) > 3600
+        for: 5m
+        labels: { severity: ticket }
+        annotations:
+          summary: A member's erasure has not ended after an hour. Look for "an erasure is paused" in the log, a long lock, or Redis being away.
+
       - alert: HomefeedNotificationsWaiting
         expr: max by (job) (homefeed_notifications_oldest_age_seconds) > 300
         for: 2m
@@ -110,6 +116,7 @@ groups:
         annotations:
           summary: Notifications were given up as {{ $labels.outcome }}. The log has the push sender's answer. A 401 means that the secrets differ.
 
+      # A copy of large tables may trip this until it ends.
       - alert: HomefeedMirrorBehind
         expr: max by (job) (homefeed_mirror_lag_seconds) > 30
         for: 2m

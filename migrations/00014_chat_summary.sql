@@ -153,9 +153,10 @@ create function bff.rewrite_chat_summaries(members bigint[], max_rooms integer) 
 begin
     with fresh as materialized (
         select id, depends_on, case when depends_on is not null and not exists (
-                   select from member m where m.is_erased and m.id = any (array(select key >> 2 from unnest(depends_on) key where key & 3 = 1)) offset 0)
+                   select from bff.erased_member e where e.id = any (array(select key >> 2 from unnest(depends_on) key where key & 3 = 1)) offset 0)
                then bff.chat_list(id, max_rooms => max_rooms) end as list
-        from (select id, (select bff.chat_dependencies(m.id, max_rooms) from member m where m.id = q.id and m.is_active and not m.is_erased) as depends_on
+        from (select id, (select bff.chat_dependencies(m.id, max_rooms) from member m where m.id = q.id and m.is_active
+                             and not exists (select from bff.erased_member e where e.id = m.id)) as depends_on
               from (select distinct unnest(members) as id) q offset 0) d),
     dropped as (
         delete from bff.chat_summary where member_id = any (array(select id from fresh where depends_on is null)))

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/homefeed-bff/homefeed/domain/member"
+	"github.com/homefeed-bff/homefeed/internal/telemetry/metrics"
 	"github.com/homefeed-bff/homefeed/internal/worker/jobs"
 )
 
@@ -11,6 +12,7 @@ import (
 func (a *App) addErasure(ctx context.Context) error {
 	store := a.DB.Erasures(a.settings.DeliveryChunk)
 	a.api.Eraser = &member.Eraser{Store: store, Mirror: a.settings.Mirror, Log: a.Log}
+	metrics.NewErasures(a.registry, store.Backlog)
 	jobs.EraseMembers(a.jobs, a.api.Eraser)
 	return store.Resume(ctx)
 }

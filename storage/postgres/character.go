@@ -69,7 +69,7 @@ func (s *CharacterSnapshots) Latest(ctx context.Context) (recommendation.Listing
 // Its two statements are written by hand, because sqlc cannot share a condition between queries.
 const recommendable = `c.is_active and c.created_at <= s.snapshot_at and exists (
 	select from member m
-	where m.id = c.creator_member_id and m.is_active and not m.is_erased
+	where m.id = c.creator_member_id and m.is_active and not exists (select from bff.erased_member e where e.id = m.id)
 	  and bff.enum_is(m.role, 'CREATOR') and bff.enum_is(m.member_kind, 'AI_CHARACTER') offset 0)`
 
 // The window is first reduced to one row per writer and room. Each "offset 0" then pins a lookup to its index:

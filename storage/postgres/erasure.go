@@ -9,6 +9,7 @@ import (
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/member"
+	"github.com/homefeed-bff/homefeed/domain/news"
 	"github.com/homefeed-bff/homefeed/storage/postgres/internal/sqlc"
 )
 
@@ -57,11 +58,12 @@ func (s Erasures) Begin(ctx context.Context, e member.Erasure) error {
 		if err != nil {
 			return none, err
 		}
-		mark := tx.BlankMember
-		if e.KeepsSources {
-			mark = tx.MarkMemberErased
+		if !e.KeepsSources {
+			if err := tx.BlankMember(ctx, e.MemberID); err != nil {
+				return none, err
+			}
 		}
-		if err := mark(ctx, e.MemberID); err != nil {
+		if err := tx.MarkMemberErased(ctx, e.MemberID); err != nil {
 			return none, err
 		}
 		_, err = s.db.queue.InsertTx(ctx, tx.Tx, ErasureJob{id}, nil)
@@ -78,6 +80,12 @@ func (s Erasures) Resume(ctx context.Context) error {
 		_, err = s.db.queue.InsertMany(s.db.on(erasing).Context(ctx), jobs)
 	}
 	return failure("resume erasures", err)
+}
+
+// Backlog measures the erasures that have not ended.
+func (s Erasures) Backlog(ctx context.Context) (news.Backlog, error) {
+	row, err := s.db.on(monitoring).ErasureBacklog(ctx)
+	return news.Backlog{Size: row.Total, Oldest: time.Duration(row.Oldest * float64(time.Second))}, failure("measure the erasures' backlog", err)
 }
 
 // EraseIfShort implements member.ErasureStore. A step gets one chunk for its rows, and one to find that none are left.

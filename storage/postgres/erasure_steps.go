@@ -53,7 +53,7 @@ var erasureSteps = []erasureStep{
 		set: "creator_key = case rank_key when 0 then 0 else creator_key - 1 end",
 	},
 
-	// Deleting the member frees the id, and revokes their calendar once more.
+	// Deleting the member frees the id, takes it out of bff.erased_member, and revokes their calendar once more.
 	{table: "member", where: "id = any (@erased)"},
 	{table: "bff.calendar_revocation", where: "member_id = any (@erased)"},
 }
@@ -79,7 +79,8 @@ func stepsFor(keepsSources bool) []erasureStep {
 // An id that belongs to somebody new is left out, by the same snapshot that finds the rows.
 const erasedSQL = `
 with erased as (select array(select q.id from unnest($1::bigint[]) q (id)
-                             where not exists (select from member m where m.id = q.id and not m.is_erased offset 0)) as ids)`
+                             where not exists (select from member m where m.id = q.id offset 0)
+                                or exists (select from bff.erased_member e where e.id = q.id offset 0)) as ids)`
 
 // A row that is updated meanwhile has another ctid and is missed, so the step ends only with a chunk that finds none.
 const indexedChunkSQL = `

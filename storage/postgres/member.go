@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -41,12 +42,12 @@ func (s Members) Upsert(ctx context.Context, id int64, now time.Time, change fun
 		if err != nil {
 			return nil, err
 		}
+		if isErased, err := tx.IsErased(ctx, id); err != nil || isErased {
+			return nil, cmp.Or[error](err, member.ErrErased)
+		}
 		row, err := tx.MemberRow(ctx, id)
 		if err != nil {
 			return nil, err
-		}
-		if row.IsErased {
-			return nil, member.ErrErased
 		}
 		a := toAccount(row)
 		if err := change(a, inserted > 0); err != nil {

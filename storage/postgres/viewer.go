@@ -64,7 +64,8 @@ select q.place - 1, bff.short_text(m.nickname), bff.short_text(m.profile_image),
        case when $2 is distinct from (select pg_current_snapshot()::text)
             then array(select subject from bff.changes_since(nullif($2::text, '')::pg_snapshot, '{creator}', 2000)) end
 from unnest((select $1::bigint[])) with ordinality q (id, place)
-cross join lateral (select * from member where id = q.id and is_active and not is_erased offset 0) m
+cross join lateral (select * from member where id = q.id and is_active
+                      and not exists (select from bff.erased_member e where e.id = q.id) offset 0) m
 cross join lateral (select array_agg(creator_id) creators, array_agg(follow_no) numbers, array_agg(followed_at) times
                     from (select * from creator_following where member_id = q.id and is_active order by creator_id limit %[1]v) f) follows
 cross join lateral (select array_agg(creator_id) creators, array_agg(muted_at) times, array_agg(until) untils

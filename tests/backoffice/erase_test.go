@@ -10,10 +10,12 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/homefeed-bff/homefeed/domain/community"
 	"github.com/homefeed-bff/homefeed/internal/app"
 	"github.com/homefeed-bff/homefeed/internal/testkit/apptest"
 	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 	"github.com/homefeed-bff/homefeed/internal/testkit/redistest"
+	"github.com/homefeed-bff/homefeed/storage/postgres"
 )
 
 const (
@@ -138,9 +140,57 @@ func TestAnErasedIDComesBackAsSomebodyNew(t *testing.T) {
 		awaitErasures(t, s)
 		s.Exec(`update member set nickname = 'renamed', is_active = true where id = 10`)
 		s.GraphQL(s.Token(fan), `{ viewer { nickname } }`, nil).WantData(`{"viewer": null}`)
+		s.Exec(`truncate member; insert into member (id, nickname) values (10, 'reloaded')`)
+		s.GraphQL(s.Token(fan), `{ viewer { nickname } }`, nil).WantData(`{"viewer": null}`)
 		s.Exec(`delete from member where id = 10; insert into member (id, nickname) values (10, 'newcomer')`)
 		s.GraphQL(s.Token(fan), `{ viewer { nickname } }`, nil).WantData(`{"viewer": {"nickname": "newcomer"}}`)
 	})
+}
+
+func TestAWriterThatNamesNoColumnsCanCopyMembers(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	conn, err := s.SQL.Acquire(t.Context())
+	proctest.Must(t, err)
+	defer conn.Release()
+	_, err = conn.Conn().PgConn().CopyFrom(t.Context(), strings.NewReader("12,copied,,USER,HUMAN,NONE,KR,f,f,t,2026-06-01Z"), `copy member from stdin csv`)
+	proctest.Must(t, err)
+	s.GraphQL(s.Token(12), `{ viewer { nickname } }`, nil).WantData(`{"viewer": {"nickname": "copied"}}`)
+}
+
+func TestALateVisitBringsNoLastChannelBack(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	addLeaver(t, s)
+	s.Exec(`insert into server_member (server_id, member_id) values (1, 99)`)
+	isAccepted := func(id int64) bool {
+		checks, err := postgres.NewCommunity(s.App.DB).CheckVisits(t.Context(), []community.Visit{{MemberID: id, ServerID: 1, ChannelID: 1}})
+		proctest.Must(t, err)
+		return checks[0].IsMember
+	}
+	if !isAccepted(leaver) || !isAccepted(99) {
+		t.Error("where nobody was erased, a visit needs only its server_member row")
+	}
+	erase(s, leaver)
+	awaitErasures(t, s)
+	if isAccepted(leaver) || !isAccepted(fan) {
+		t.Error("want only the erased member's visit refused")
+	}
+}
+
+func TestAnErasureThatDoesNotEndShowsInTheMetrics(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	erase(s, fan)
+	s.Exec(`update bff.erasure set began_at = now() - interval '2 hours', due_at = now() + interval '1 hour'`)
+	erase(s, fan) // repeating it does not hide its age
+	if got := s.Metrics(); !strings.Contains(got, "homefeed_erasures_waiting 1\n") || !strings.Contains(got, "homefeed_erasures_oldest_age_seconds 72") {
+		t.Errorf("want one erasure, two hours old, in %s", got)
+	}
+	awaitErasures(t, s)
+	if !strings.Contains(s.Metrics(), "homefeed_erasures_waiting 0\n") {
+		t.Error("an erasure that has ended still counts")
+	}
 }
 
 func TestNoNewsComesBackOnAMirrorThatStillHasTheMembersRows(t *testing.T) {

@@ -24,7 +24,7 @@ var (
 	chatAndCommunityTables = strings.Fields(`chat_character chat_room chat_participant chat_message server server_member category channel server_message emoji`)
 	// These are searched too, but addLeaver cannot put the id in them. River's own tables count as well.
 	tablesWithoutMembers = strings.Fields(`homefeed_migration bff.auto_announce bff.change_horizon bff.character_rank bff.character_snapshot
-		bff.chat_summary_progress bff.chat_summary_queue bff.delivery bff.erasure bff.mirror bff.ranking
+		bff.chat_summary_progress bff.chat_summary_queue bff.delivery bff.erased_member bff.erasure bff.erasure_used bff.mirror bff.ranking
 		bff.webhook bff.webhook_live bff.webhook_news`)
 )
 
@@ -100,12 +100,12 @@ func searchTables(t *testing.T, s *apptest.Server) (withLeaver, without []string
 	return withLeaver, without
 }
 
-// wantNoTrace searches the tables. On a mirror the source tables are another system's.
+// wantNoTrace searches the tables. On a mirror the source tables are another system's, and the member's row needs its mark.
 func wantNoTrace(t *testing.T, s *apptest.Server, isMirror bool) {
 	t.Helper()
 	withLeaver, _ := searchTables(t, s)
 	for _, table := range withLeaver {
-		if !isMirror || !slices.Contains(postgres.SourceTableNames, table) {
+		if !isMirror || !slices.Contains(postgres.SourceTableNames, table) && table != "bff.erased_member" {
 			t.Errorf("%s still holds the id: it needs a line in erasureSteps", table)
 		}
 	}

@@ -210,7 +210,7 @@ func TestNoSummaryNamesAnErasedMemberAndThePartnersComesBackOnceTheyAreGone(t *t
 	u := w.takeOverUpkeep()
 	w.addDMs(fan, 2001, 2002)
 	u.finish()
-	w.Exec(`update member set nickname = 'Leaver', is_erased = true where id = 2001`)
+	w.Exec(`update member set nickname = 'Leaver' where id = 2001; insert into bff.erased_member values (2001)`)
 	u.finish()
 	same(t, "the summaries of them or with their name", w.Count(`select count(*) from bff.chat_summary where member_id = 2001 or list like '%Leaver%'`), 0)
 	same(t, "the partner's rooms", w.tab(fan).roomIDs(), []int64{2002, 2001})

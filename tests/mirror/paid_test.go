@@ -19,17 +19,17 @@ func TestPricesAndPurchasesAreMirrored(t *testing.T) {
 
 func TestACopyKeepsAMemberErasedUntilMySQLDeletesThem(t *testing.T) {
 	onEach(t, func(_ *testing.T, w *world) {
-		w.exec(`create table member (id int primary key, nickname text, is_erased bit(1) default 0); insert into member (id, nickname) values (1, 'Mina')`)
+		w.exec(`create table member (id int primary key, nickname text); insert into member (id, nickname) values (1, 'Mina')`)
 		w.mapTables("member: {}")
 		w.once(0)
-		w.rows(`update member set is_erased = true`)
+		w.rows(`insert into bff.erased_member values (1)`)
 		w.exec(`update member set nickname = 'renamed'`)
 		w.once(0)
-		w.want(`select nickname, is_erased from member`, "renamed t")
+		w.want(`select nickname, id in (select id from bff.erased_member) from member`, "renamed t")
 		w.exec(`delete from member`)
 		w.once(0)
 		w.exec(`insert into member (id, nickname) values (1, 'somebody new')`)
 		w.once(0)
-		w.want(`select nickname, is_erased from member`, "somebody new f")
+		w.want(`select nickname, id in (select id from bff.erased_member) from member`, "somebody new f")
 	})
 }

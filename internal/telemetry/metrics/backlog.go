@@ -42,3 +42,32 @@ func (read backlogs) Collect(out chan<- prometheus.Metric) {
 		out <- prometheus.MustNewConstMetric(oldestDelivery, prometheus.GaugeValue, waiting.Deliveries.Oldest.Seconds())
 	}
 }
+
+// NewErasures exports the erasures that have not ended.
+func NewErasures(reg prometheus.Registerer, read func(context.Context) (news.Backlog, error)) {
+	reg.MustRegister(backlog{
+		size:   prometheus.NewDesc("homefeed_erasures_waiting", "Erasures of members that have not ended.", nil, nil),
+		oldest: prometheus.NewDesc("homefeed_erasures_oldest_age_seconds", "How long ago the oldest of them began.", nil, nil),
+		read:   read,
+	})
+}
+
+// backlog exports one queue. It is read at each scrape, and left out while that fails.
+type backlog struct {
+	size, oldest *prometheus.Desc
+	read         func(context.Context) (news.Backlog, error)
+}
+
+func (b backlog) Describe(out chan<- *prometheus.Desc) {
+	out <- b.size
+	out <- b.oldest
+}
+
+func (b backlog) Collect(out chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), backlogTimeout)
+	defer cancel()
+	if waiting, err := b.read(ctx); err == nil {
+		out <- prometheus.MustNewConstMetric(b.size, prometheus.GaugeValue, float64(waiting.Size))
+		out <- prometheus.MustNewConstMetric(b.oldest, prometheus.GaugeValue, waiting.Oldest.Seconds())
+	}
+}

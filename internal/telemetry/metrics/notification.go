@@ -18,20 +18,18 @@ var (
 type Notifications struct {
 	requests   *prometheus.CounterVec
 	recipients prometheus.Counter
-	backlog    func(context.Context) (news.Backlog, error)
 }
 
-// NewNotifications registers the webhook's metrics. The backlog is read at each scrape, and left out while that fails.
-func NewNotifications(reg prometheus.Registerer, backlog func(context.Context) (news.Backlog, error)) *Notifications {
+// NewNotifications registers the webhook's metrics.
+func NewNotifications(reg prometheus.Registerer, readBacklog func(context.Context) (news.Backlog, error)) *Notifications {
 	m := &Notifications{
 		requests:   counters(reg, "homefeed_webhook_requests_total", "Tries to send a notification, and those given up for their age.", "outcome"),
 		recipients: counters(reg, "homefeed_webhook_recipients_total", "Members in the requests that were sent.").WithLabelValues(),
-		backlog:    backlog,
 	}
 	for _, outcome := range []notification.Outcome{notification.Sent, notification.Failed, notification.Refused, notification.Expired} {
 		m.requests.WithLabelValues(string(outcome))
 	}
-	reg.MustRegister(m)
+	reg.MustRegister(backlog{notificationsWaiting, oldestNotification, readBacklog})
 	return m
 }
 
@@ -40,21 +38,5 @@ func (m *Notifications) Tried(outcome notification.Outcome, recipients int) {
 	m.requests.WithLabelValues(string(outcome)).Inc()
 	if outcome == notification.Sent {
 		m.recipients.Add(float64(recipients))
-	}
-}
-
-// Describe implements prometheus.Collector.
-func (*Notifications) Describe(out chan<- *prometheus.Desc) {
-	out <- notificationsWaiting
-	out <- oldestNotification
-}
-
-// Collect implements prometheus.Collector.
-func (m *Notifications) Collect(out chan<- prometheus.Metric) {
-	ctx, cancel := context.WithTimeout(context.Background(), backlogTimeout)
-	defer cancel()
-	if waiting, err := m.backlog(ctx); err == nil {
-		out <- prometheus.MustNewConstMetric(notificationsWaiting, prometheus.GaugeValue, float64(waiting.Size))
-		out <- prometheus.MustNewConstMetric(oldestNotification, prometheus.GaugeValue, waiting.Oldest.Seconds())
 	}
 }

@@ -6,27 +6,32 @@ set keeps_sources = excluded.keeps_sources, redis_failed = excluded.redis_failed
 returning id;
 
 -- name: MarkMemberErased :exec
-update member set is_erased = true where id = $1 and not is_erased;
+-- The lock keeps the row from being deleted before the mark can be seen, which would leave the mark behind.
+with used as (insert into bff.erasure_used values (true) on conflict do nothing)
+insert into bff.erased_member (id) select m.id from member m where m.id = $1 for update on conflict do nothing;
 
 -- name: BlankMember :exec
 -- The row holds the id until the erasure has ended, so one is made if there is none.
-insert into member (id, nickname, is_active, is_erased) values ($1, '', false, true)
+insert into member (id, nickname, is_active) values ($1, '', false)
 on conflict (id) do update
 set nickname = '', profile_image = null, gender = default, country_code = null, is_auth = false, is_adult_content_visible = false,
-    is_active = false, is_erased = true;
+    is_active = false;
 
 -- name: IsErased :one
-select exists (select from member where id = $1 and is_erased);
+select exists (select from bff.erased_member where id = $1);
 
 -- name: WithoutErased :many
-select q.id::bigint from (select unnest(@ids::bigint[]) as id) q where not exists (select from member m where m.id = q.id and m.is_erased offset 0);
+select q.id::bigint from (select unnest(@ids::bigint[]) as id) q where not exists (select from bff.erased_member e where e.id = q.id offset 0);
 
 -- name: ErasureIDs :many
 select id from bff.erasure;
 
+-- name: ErasureBacklog :one
+select count(*) as total, coalesce(extract(epoch from now() - min(began_at)), 0)::float8 as oldest from bff.erasure;
+
 -- name: LockErasure :one
 select e.*, extract(epoch from e.due_at - clock_timestamp())::float8 as wait_seconds,
-       exists (select from member m where m.id = e.member_id and not m.is_erased) as is_reused
+       exists (select from member m where m.id = e.member_id and not exists (select from bff.erased_member x where x.id = m.id)) as is_reused
 from bff.erasure e where e.id = $1 for update of e;
 
 -- name: LockErasuresAt :many

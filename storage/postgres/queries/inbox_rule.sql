@@ -27,7 +27,7 @@ from (select a.id, a.member_id as creator_id, a.created_at, a.release_date from 
       select p.id, p.member_id, p.created_at, null from creator_community p
       where @type::text = 'COMMUNITY_POST' and p.id = any (@ids::bigint[])) s
 left join bff.news_item i on i.source_key = @type::text || ':' || s.id
-where not exists (select from member m where m.id = s.creator_id and m.is_erased offset 0);
+where not exists (select from bff.erased_member e where e.id = s.creator_id offset 0);
 
 -- name: InsertDatedItems :many
 -- With the highest cutoff, a follow's date alone decides whether it receives the item.

@@ -1,8 +1,8 @@
 -- name: Members :many
 select m.id, bff.short_text(m.nickname) as nickname, coalesce(bff.short_text(m.profile_image), m.profile_image) as profile_image,
        m.role, m.member_kind, m.gender, coalesce(bff.short_text(m.country_code), m.country_code) as country_code,
-       m.is_auth, m.is_adult_content_visible, m.is_active, m.created_at, m.is_erased
-from member m where m.id = any (@ids::bigint[]) and not m.is_erased;
+       m.is_auth, m.is_adult_content_visible, m.is_active, m.created_at
+from member m where m.id = any (@ids::bigint[]) and not exists (select from bff.erased_member e where e.id = m.id);
 
 -- name: InsertOrLockMember :execrows
 -- An existing row is locked although the condition leaves it as it is, and does not count as a row written.
@@ -20,10 +20,10 @@ update member set is_adult_content_visible = @visible where id = @id;
 -- name: SampleMembers :many
 with followers as materialized (
     select m.id from member m
-    where m.is_active and not m.is_erased and m.member_kind <> 'AI_CHARACTER'
+    where m.is_active and not exists (select from bff.erased_member e where e.id = m.id) and m.member_kind <> 'AI_CHARACTER'
       and exists (select from creator_following f where f.member_id = m.id and f.is_active)
     order by random() limit (sqlc.arg(size)::bigint + 1) / 2
 )
 select m.id from member m left join followers using (id)
-where m.is_active and not m.is_erased and m.member_kind <> 'AI_CHARACTER'
+where m.is_active and not exists (select from bff.erased_member e where e.id = m.id) and m.member_kind <> 'AI_CHARACTER'
 order by followers.id is null, random() limit sqlc.arg(size)::bigint;

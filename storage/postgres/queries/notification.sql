@@ -55,7 +55,7 @@ select first_member from bff.delivery where item_id = any (@item_ids::bigint[]) 
 select f.member_id, f.follow_no, f.followed_at, coalesce(bff.short_text(m.role), '')::text as role,
        coalesce(bff.short_text(m.gender), '')::text as gender, coalesce(bff.short_text(m.country_code), m.country_code) as country_code,
        coalesce(m.is_auth, false)::boolean as is_auth, coalesce(m.is_adult_content_visible, false)::boolean as is_adult_content_visible,
-       coalesce(m.is_active and not m.is_erased, false)::boolean as is_active,
+       coalesce(m.is_active and not exists (select from bff.erased_member e where e.id = m.id), false)::boolean as is_active,
        (exists (select from block_member b where b.member_id = f.member_id and b.blocked_member_id = @creator_id and b.is_active offset 0)
         or exists (select from block_member b where b.member_id = @creator_id and b.blocked_member_id = f.member_id and b.is_active offset 0))::boolean as is_blocked,
        u.muted_at, u.until, l.level

@@ -1,5 +1,5 @@
 -- name: LockBuyer :one
-select id from member where id = $1 and not is_erased for share;
+select m.id from member m where m.id = $1 and not exists (select from bff.erased_member e where e.id = m.id) for share;
 
 -- name: GrantPurchase :exec
 insert into post_purchase as p (member_id, post_id) values ($1, $2)

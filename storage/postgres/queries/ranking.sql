@@ -21,7 +21,7 @@ with entry as (
            case when @by_date::boolean then 9223372036854775807 else (select nextval('bff.event_no')) end,
            case when @by_date::boolean then @now::timestamptz end, @now::timestamptz, r.visible_from, entry.rank
     from entry
-    join member m on m.id = entry.creator_id and m.is_active and not m.is_erased and bff.enum_is(m.role, 'CREATOR')
+    join member m on m.id = entry.creator_id and m.is_active and not exists (select from bff.erased_member e where e.id = m.id) and bff.enum_is(m.role, 'CREATOR')
     join bff.ranking r on r.period_key = @period_key::text
     where entry.rank is not null
     on conflict (source_key) do nothing

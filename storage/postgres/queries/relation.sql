@@ -41,7 +41,8 @@ update block_member set is_active = false where member_id = $1 and blocked_membe
 -- name: BlockedMembers :many
 select m.id, bff.short_text(m.nickname) as nickname, coalesce(bff.short_text(m.profile_image), m.profile_image) as profile_image,
        m.role, m.member_kind, m.gender, coalesce(bff.short_text(m.country_code), m.country_code) as country_code,
-       m.is_auth, m.is_adult_content_visible, m.is_active, m.created_at, m.is_erased
+       m.is_auth, m.is_adult_content_visible, m.is_active, m.created_at
 from member m
-where m.id < @below and not m.is_erased and m.id in (select b.blocked_member_id from block_member b where b.member_id = $1 and b.is_active)
+where m.id < @below and not exists (select from bff.erased_member e where e.id = m.id)
+  and m.id in (select b.blocked_member_id from block_member b where b.member_id = $1 and b.is_active)
 order by m.id desc limit $2;

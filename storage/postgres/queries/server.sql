@@ -28,13 +28,16 @@ from channel c join server s on s.id = c.server_id where c.id = $1 and not c.is_
 select id, bff.short_text(name) as name from category where server_id = $1 order by id limit $2;
 
 -- name: ServerMembers :many
-select s.member_id, coalesce((select bff.short_text(m.nickname) from member m where m.id = s.member_id and not m.is_erased), '')::text as nickname
+select s.member_id, coalesce((select bff.short_text(m.nickname) from member m where m.id = s.member_id
+                                and not exists (select from bff.erased_member e where e.id = m.id)), '')::text as nickname
 from server_member s where s.server_id = $1 and not s.is_deleted order by s.member_id limit $2;
 
 -- name: CheckVisits :many
 select exists (select from server s where s.id = v.server_id and not s.is_deleted) as server_exists,
        exists (select from server_member m where m.server_id = v.server_id and m.member_id = v.member_id and not m.is_deleted
-                 and not exists (select from member e where e.id = v.member_id and e.is_erased offset 0)) as is_member,
+                 and not exists (select from bff.erased_member e where e.id = v.member_id offset 0)
+                 -- An erasure leaves server_member to its owner, and keeps no id. A late visit is known by its missing member.
+                 and (not exists (select from bff.erasure_used) or exists (select from member a where a.id = v.member_id offset 0))) as is_member,
        coalesce((select c.channel_type from channel c where c.id = v.channel_id and c.server_id = v.server_id and not c.is_deleted), '')::text as channel_type
 from (select unnest(@member_ids::bigint[]) as member_id, unnest(@server_ids::bigint[]) as server_id,
              unnest(@channel_ids::bigint[]) as channel_id, generate_subscripts(@member_ids::bigint[], 1) as n) v

@@ -274,8 +274,8 @@ with audience as materialized (
     select f.member_id, i.visible_from, i.publication, i.id as item_id, i.creator_id, f.follow_no,
            not $1::boolean and f.follow_no < i.cutoff and (i.followed_by is null or f.followed_at <= i.followed_by)
                -- The first test runs once, and usually spares every follower the second.
-               and not (exists (select from member e where e.is_erased)
-                        and exists (select from member e where e.id = f.member_id and e.is_erased offset 0)) as receives
+               and not (exists (select from bff.erased_member)
+                        and exists (select from bff.erased_member e where e.id = f.member_id offset 0)) as receives
     from bff.news_item i
     cross join lateral (select member_id, follow_no, followed_at from creator_following
                         where creator_id = i.creator_id and is_active and member_id >= $2::bigint and member_id <= $3::bigint

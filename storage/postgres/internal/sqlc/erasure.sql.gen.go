@@ -38,16 +38,32 @@ func (q *Queries) BeginErasure(ctx context.Context, arg BeginErasureParams) (int
 }
 
 const blankMember = `-- name: BlankMember :exec
-insert into member (id, nickname, is_active, is_erased) values ($1, '', false, true)
+insert into member (id, nickname, is_active) values ($1, '', false)
 on conflict (id) do update
 set nickname = '', profile_image = null, gender = default, country_code = null, is_auth = false, is_adult_content_visible = false,
-    is_active = false, is_erased = true
+    is_active = false
 `
 
 // The row holds the id until the erasure has ended, so one is made if there is none.
 func (q *Queries) BlankMember(ctx context.Context, id int64) error {
 	_, err := q.db.Exec(ctx, blankMember, id)
 	return err
+}
+
+const erasureBacklog = `-- name: ErasureBacklog :one
+select count(*) as total, coalesce(extract(epoch from now() - min(began_at)), 0)::float8 as oldest from bff.erasure
+`
+
+type ErasureBacklogRow struct {
+	Total  int64
+	Oldest float64
+}
+
+func (q *Queries) ErasureBacklog(ctx context.Context) (ErasureBacklogRow, error) {
+	row := q.db.QueryRow(ctx, erasureBacklog)
+	var i ErasureBacklogRow
+	err := row.Scan(&i.Total, &i.Oldest)
+	return i, err
 }
 
 const erasureIDs = `-- name: ErasureIDs :many
@@ -98,7 +114,7 @@ func (q *Queries) FinishErasure(ctx context.Context, arg FinishErasureParams) er
 }
 
 const isErased = `-- name: IsErased :one
-select exists (select from member where id = $1 and is_erased)
+select exists (select from bff.erased_member where id = $1)
 `
 
 func (q *Queries) IsErased(ctx context.Context, id int64) (bool, error) {
@@ -109,8 +125,8 @@ func (q *Queries) IsErased(ctx context.Context, id int64) (bool, error) {
 }
 
 const lockErasure = `-- name: LockErasure :one
-select e.id, e.member_id, e.keeps_sources, e.redis_failed, e.due_at, e.step, e.next_key, extract(epoch from e.due_at - clock_timestamp())::float8 as wait_seconds,
-       exists (select from member m where m.id = e.member_id and not m.is_erased) as is_reused
+select e.id, e.member_id, e.keeps_sources, e.redis_failed, e.began_at, e.due_at, e.step, e.next_key, extract(epoch from e.due_at - clock_timestamp())::float8 as wait_seconds,
+       exists (select from member m where m.id = e.member_id and not exists (select from bff.erased_member x where x.id = m.id)) as is_reused
 from bff.erasure e where e.id = $1 for update of e
 `
 
@@ -119,6 +135,7 @@ type LockErasureRow struct {
 	MemberID     int64
 	KeepsSources bool
 	RedisFailed  bool
+	BeganAt      time.Time
 	DueAt        time.Time
 	Step         string
 	NextKey      int64
@@ -134,6 +151,7 @@ func (q *Queries) LockErasure(ctx context.Context, id int64) (LockErasureRow, er
 		&i.MemberID,
 		&i.KeepsSources,
 		&i.RedisFailed,
+		&i.BeganAt,
 		&i.DueAt,
 		&i.Step,
 		&i.NextKey,
@@ -182,9 +200,11 @@ func (q *Queries) LockErasuresAt(ctx context.Context, arg LockErasuresAtParams) 
 }
 
 const markMemberErased = `-- name: MarkMemberErased :exec
-update member set is_erased = true where id = $1 and not is_erased
+with used as (insert into bff.erasure_used values (true) on conflict do nothing)
+insert into bff.erased_member (id) select m.id from member m where m.id = $1 for update on conflict do nothing
 `
 
+// The lock keeps the row from being deleted before the mark can be seen, which would leave the mark behind.
 func (q *Queries) MarkMemberErased(ctx context.Context, id int64) error {
 	_, err := q.db.Exec(ctx, markMemberErased, id)
 	return err
@@ -213,7 +233,7 @@ func (q *Queries) MoveErasures(ctx context.Context, arg MoveErasuresParams) erro
 }
 
 const withoutErased = `-- name: WithoutErased :many
-select q.id::bigint from (select unnest($1::bigint[]) as id) q where not exists (select from member m where m.id = q.id and m.is_erased offset 0)
+select q.id::bigint from (select unnest($1::bigint[]) as id) q where not exists (select from bff.erased_member e where e.id = q.id offset 0)
 `
 
 func (q *Queries) WithoutErased(ctx context.Context, ids []int64) ([]int64, error) {

@@ -31,7 +31,7 @@ func (q *Queries) InsertOrLockMember(ctx context.Context, arg InsertOrLockMember
 }
 
 const memberRow = `-- name: MemberRow :one
-select id, nickname, profile_image, role, member_kind, gender, country_code, is_auth, is_adult_content_visible, is_active, created_at, is_erased from member where id = $1
+select id, nickname, profile_image, role, member_kind, gender, country_code, is_auth, is_adult_content_visible, is_active, created_at from member where id = $1
 `
 
 func (q *Queries) MemberRow(ctx context.Context, id int64) (Member, error) {
@@ -49,7 +49,6 @@ func (q *Queries) MemberRow(ctx context.Context, id int64) (Member, error) {
 		&i.IsAdultContentVisible,
 		&i.IsActive,
 		&i.CreatedAt,
-		&i.IsErased,
 	)
 	return i, err
 }
@@ -57,8 +56,8 @@ func (q *Queries) MemberRow(ctx context.Context, id int64) (Member, error) {
 const members = `-- name: Members :many
 select m.id, bff.short_text(m.nickname) as nickname, coalesce(bff.short_text(m.profile_image), m.profile_image) as profile_image,
        m.role, m.member_kind, m.gender, coalesce(bff.short_text(m.country_code), m.country_code) as country_code,
-       m.is_auth, m.is_adult_content_visible, m.is_active, m.created_at, m.is_erased
-from member m where m.id = any ($1::bigint[]) and not m.is_erased
+       m.is_auth, m.is_adult_content_visible, m.is_active, m.created_at
+from member m where m.id = any ($1::bigint[]) and not exists (select from bff.erased_member e where e.id = m.id)
 `
 
 type MembersRow struct {
@@ -73,7 +72,6 @@ type MembersRow struct {
 	IsAdultContentVisible bool
 	IsActive              bool
 	CreatedAt             time.Time
-	IsErased              bool
 }
 
 func (q *Queries) Members(ctx context.Context, ids []int64) ([]MembersRow, error) {
@@ -97,7 +95,6 @@ func (q *Queries) Members(ctx context.Context, ids []int64) ([]MembersRow, error
 			&i.IsAdultContentVisible,
 			&i.IsActive,
 			&i.CreatedAt,
-			&i.IsErased,
 		); err != nil {
 			return nil, err
 		}
@@ -112,12 +109,12 @@ func (q *Queries) Members(ctx context.Context, ids []int64) ([]MembersRow, error
 const sampleMembers = `-- name: SampleMembers :many
 with followers as materialized (
     select m.id from member m
-    where m.is_active and not m.is_erased and m.member_kind <> 'AI_CHARACTER'
+    where m.is_active and not exists (select from bff.erased_member e where e.id = m.id) and m.member_kind <> 'AI_CHARACTER'
       and exists (select from creator_following f where f.member_id = m.id and f.is_active)
     order by random() limit ($1::bigint + 1) / 2
 )
 select m.id from member m left join followers using (id)
-where m.is_active and not m.is_erased and m.member_kind <> 'AI_CHARACTER'
+where m.is_active and not exists (select from bff.erased_member e where e.id = m.id) and m.member_kind <> 'AI_CHARACTER'
 order by followers.id is null, random() limit $1::bigint
 `
 

@@ -76,5 +76,4 @@ type Member struct {
 	IsAdultContentVisible bool
 	IsActive              bool
 	CreatedAt             time.Time
-	IsErased              bool
 }

@@ -25,7 +25,7 @@ func (q *Queries) GrantPurchase(ctx context.Context, arg GrantPurchaseParams) er
 }
 
 const lockBuyer = `-- name: LockBuyer :one
-select id from member where id = $1 and not is_erased for share
+select m.id from member m where m.id = $1 and not exists (select from bff.erased_member e where e.id = m.id) for share
 `
 
 func (q *Queries) LockBuyer(ctx context.Context, id int64) (int64, error) {

@@ -29,9 +29,10 @@ func (q *Queries) Block(ctx context.Context, arg BlockParams) error {
 const blockedMembers = `-- name: BlockedMembers :many
 select m.id, bff.short_text(m.nickname) as nickname, coalesce(bff.short_text(m.profile_image), m.profile_image) as profile_image,
        m.role, m.member_kind, m.gender, coalesce(bff.short_text(m.country_code), m.country_code) as country_code,
-       m.is_auth, m.is_adult_content_visible, m.is_active, m.created_at, m.is_erased
+       m.is_auth, m.is_adult_content_visible, m.is_active, m.created_at
 from member m
-where m.id < $3 and not m.is_erased and m.id in (select b.blocked_member_id from block_member b where b.member_id = $1 and b.is_active)
+where m.id < $3 and not exists (select from bff.erased_member e where e.id = m.id)
+  and m.id in (select b.blocked_member_id from block_member b where b.member_id = $1 and b.is_active)
 order by m.id desc limit $2
 `
 
@@ -53,7 +54,6 @@ type BlockedMembersRow struct {
 	IsAdultContentVisible bool
 	IsActive              bool
 	CreatedAt             time.Time
-	IsErased              bool
 }
 
 func (q *Queries) BlockedMembers(ctx context.Context, arg BlockedMembersParams) ([]BlockedMembersRow, error) {
@@ -77,7 +77,6 @@ func (q *Queries) BlockedMembers(ctx context.Context, arg BlockedMembersParams) 
 			&i.IsAdultContentVisible,
 			&i.IsActive,
 			&i.CreatedAt,
-			&i.IsErased,
 		); err != nil {
 			return nil, err
 		}

@@ -72,7 +72,9 @@ func (q *Queries) Channel(ctx context.Context, id int64) (ChannelRow, error) {
 const checkVisits = `-- name: CheckVisits :many
 select exists (select from server s where s.id = v.server_id and not s.is_deleted) as server_exists,
        exists (select from server_member m where m.server_id = v.server_id and m.member_id = v.member_id and not m.is_deleted
-                 and not exists (select from member e where e.id = v.member_id and e.is_erased offset 0)) as is_member,
+                 and not exists (select from bff.erased_member e where e.id = v.member_id offset 0)
+                 -- An erasure leaves server_member to its owner, and keeps no id. A late visit is known by its missing member.
+                 and (not exists (select from bff.erasure_used) or exists (select from member a where a.id = v.member_id offset 0))) as is_member,
        coalesce((select c.channel_type from channel c where c.id = v.channel_id and c.server_id = v.server_id and not c.is_deleted), '')::text as channel_type
 from (select unnest($1::bigint[]) as member_id, unnest($2::bigint[]) as server_id,
              unnest($3::bigint[]) as channel_id, generate_subscripts($1::bigint[], 1) as n) v
@@ -156,7 +158,8 @@ func (q *Queries) Server(ctx context.Context, arg ServerParams) (ServerRow, erro
 }
 
 const serverMembers = `-- name: ServerMembers :many
-select s.member_id, coalesce((select bff.short_text(m.nickname) from member m where m.id = s.member_id and not m.is_erased), '')::text as nickname
+select s.member_id, coalesce((select bff.short_text(m.nickname) from member m where m.id = s.member_id
+                                and not exists (select from bff.erased_member e where e.id = m.id)), '')::text as nickname
 from server_member s where s.server_id = $1 and not s.is_deleted order by s.member_id limit $2
 `
 
