@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -76,14 +77,14 @@ func toFollower(r sqlc.FollowersToNotifyRow, creatorID int64) notification.Follo
 	if r.IsBlocked {
 		viewer.Blocked = []int64{creatorID}
 	}
-	if r.MutedAt != nil {
-		viewer.Mutes = map[int64]member.Mute{creatorID: {At: *r.MutedAt, Until: r.Until}}
+	if len(r.Mute) > 0 {
+		mute := member.Mute{At: r.Mute[0]}
+		if len(r.Mute) > 1 {
+			mute.Until = &r.Mute[1]
+		}
+		viewer.Mutes = map[int64]member.Mute{creatorID: mute}
 	}
-	follower := notification.Follower{Viewer: viewer, Level: member.NotifyAll}
-	if r.Level != nil {
-		follower.Level = member.NotificationLevel(*r.Level)
-	}
-	return follower
+	return notification.Follower{Viewer: viewer, Level: cmp.Or(member.NotificationLevel(r.Level), member.NotifyAll)}
 }
 
 // addInboxRows gives the followers, who are in order, the rows that they have for the items.

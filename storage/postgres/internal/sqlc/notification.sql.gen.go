@@ -152,14 +152,13 @@ select f.member_id, f.follow_no, f.followed_at, coalesce(bff.short_text(m.role),
        coalesce(m.is_active and not exists (select from bff.erased_member e where e.id = m.id), false)::boolean as is_active,
        (exists (select from block_member b where b.member_id = f.member_id and b.blocked_member_id = $1 and b.is_active offset 0)
         or exists (select from block_member b where b.member_id = $1 and b.blocked_member_id = f.member_id and b.is_active offset 0))::boolean as is_blocked,
-       u.muted_at, u.until, l.level
+       coalesce((select array_remove(array[u.muted_at, u.until], null) from bff.mute u where u.member_id = f.member_id and u.creator_id = $1), '{}')::timestamptz[] as mute,
+       coalesce((select l.level from bff.notification_level l where l.member_id = f.member_id and l.creator_id = $1), '')::text as level
 from (select w.member_id, w.follow_no, w.followed_at from creator_following w
       where w.creator_id = $1 and w.is_active and w.member_id >= $2::bigint and w.member_id <= $3::bigint
         and ($4::bigint[] is null or w.member_id = any ($4::bigint[]))
       order by w.member_id limit $5::integer) f
 left join member m on m.id = f.member_id
-left join bff.mute u on u.member_id = f.member_id and u.creator_id = $1
-left join bff.notification_level l on l.member_id = f.member_id and l.creator_id = $1
 order by f.member_id
 `
 
@@ -182,12 +181,12 @@ type FollowersToNotifyRow struct {
 	IsAdultContentVisible bool
 	IsActive              bool
 	IsBlocked             bool
-	MutedAt               *time.Time
-	Until                 *time.Time
-	Level                 *string
+	Mute                  []time.Time
+	Level                 string
 }
 
 // Each follower's side of the tab, as far as it concerns one creator. Null ids select all the followers in the range.
+// A mute is its start, and its end if it has one. As joins, the small tables would be read whole for each follower.
 func (q *Queries) FollowersToNotify(ctx context.Context, arg FollowersToNotifyParams) ([]FollowersToNotifyRow, error) {
 	rows, err := q.db.Query(ctx, followersToNotify,
 		arg.CreatorID,
@@ -214,8 +213,7 @@ func (q *Queries) FollowersToNotify(ctx context.Context, arg FollowersToNotifyPa
 			&i.IsAdultContentVisible,
 			&i.IsActive,
 			&i.IsBlocked,
-			&i.MutedAt,
-			&i.Until,
+			&i.Mute,
 			&i.Level,
 		); err != nil {
 			return nil, err
