@@ -3,9 +3,11 @@ package app
 import (
 	"context"
 	"errors"
+	"net/http"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/internal/api/auth"
+	"github.com/homefeed-bff/homefeed/internal/api/httpserver"
 	"github.com/homefeed-bff/homefeed/internal/api/web"
 	"github.com/homefeed-bff/homefeed/internal/sample/demo"
 )
@@ -29,6 +31,9 @@ func (a *App) addDemo(ctx context.Context) (web.SignIn, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := a.addDemoPushSender(ctx); err != nil {
+		return nil, err
+	}
 	world := &demo.World{DB: a.DB, Publisher: a.api.Publisher, Characters: a.api.Characters, Clock: a.Clock, Zone: a.zone, Log: a.Log}
 	a.background = append(a.background, world.KeepCurrent)
 	a.routes = append(append(a.routes, web.DemoPage()...),
@@ -38,9 +43,23 @@ func (a *App) addDemo(ctx context.Context) (web.SignIn, error) {
 	return func() (web.Session, error) {
 		member, badMember := signer.Sign(core.Caller{Kind: core.Member, MemberID: demo.MainMember}, demo.TokenLife)
 		creator, badCreator := signer.Sign(core.Caller{Kind: core.Member, MemberID: demo.MainCreator}, demo.TokenLife)
-		service, badService := signer.Sign(core.Caller{Kind: core.Service}, demo.TokenLife)
+		service, badService := signer.Sign(demo.BackOffice, demo.TokenLife)
 		return web.Session{
 			MemberToken: member, CreatorToken: creator, ServiceToken: service, NewsID: world.RecentNewsID(), Now: a.Clock.Now(),
 		}, errors.Join(badMember, badCreator, badService)
 	}, world.Fill(ctx)
+}
+
+// addDemoPushSender points the webhook at the demo's phone, unless it has a receiver. It must run before addNotifications.
+func (a *App) addDemoPushSender(ctx context.Context) error {
+	sender, err := demo.NewPushSender(ctx)
+	if err != nil {
+		return err
+	}
+	a.closers, a.background = append(a.closers, sender.Close), append(a.background, sender.Run)
+	a.routes = append(a.routes, httpserver.Route{Pattern: "GET /demo/notifications", Handler: http.HandlerFunc(sender.ServeNotifications)})
+	if hook := &a.settings.Webhook; !hook.Enabled() {
+		hook.URL, hook.Secret = sender.URL, sender.Secret
+	}
+	return nil
 }

@@ -24,12 +24,18 @@ const demoQuery = `{ followingTab { followingCreators { nickname } onAirLives { 
 type demoCommand struct {
 	Addr string   `name:"addr" env:"HOMEFEED_ADDR" default:"127.0.0.1:8080" help:"The loopback address to serve on."`
 	Zone app.Zone `embed:""`
+
+	WebhookURL    string `name:"webhook-url" env:"HOMEFEED_WEBHOOK_URL" help:"Send the notifications here, and not to the page's phone."`
+	WebhookSecret string `name:"webhook-secret" env:"HOMEFEED_WEBHOOK_SECRET" help:"Signs them: whsec_ and base64."`
 }
 
 func (c *demoCommand) Run(ctx context.Context, console console) error {
 	settings, err := c.settings()
 	if err != nil {
 		return err
+	}
+	if settings.Webhook.Enabled() {
+		_, _ = fmt.Fprintln(console.Err, "The fictional world's notifications go to HOMEFEED_WEBHOOK_URL. Unset it to see them on the page's phone.")
 	}
 	return serverRun{
 		settings:     settings,
@@ -51,6 +57,7 @@ func (c *demoCommand) settings() (settings app.Settings, err error) {
 	settings.Demo, settings.Zone, settings.CDNURL = true, c.Zone, demo.PicturesPath
 	settings.HTTP.Addr, settings.HTTP.LoopbackOnly = c.Addr, true
 	settings.Languages.Codes = core.Map(core.Languages, core.Language.String)
+	settings.Webhook.URL, settings.Webhook.Secret, settings.Webhook.Cooldown = c.WebhookURL, c.WebhookSecret, demo.Cooldown
 	settings.Auth.Secret = rand.Text() + rand.Text()
 	return settings, nil
 }

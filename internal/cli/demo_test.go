@@ -21,3 +21,13 @@ func TestTheDemoServesEveryLanguage(t *testing.T) {
 		}
 	}
 }
+
+func TestTheDemoKeepsAWebhookThatIsSet(t *testing.T) {
+	settings, err := (&demoCommand{Addr: "127.0.0.1:0", WebhookURL: "http://127.0.0.1:3000", WebhookSecret: "whsec_c2VjcmV0"}).settings()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if hook := settings.Webhook; hook.URL != "http://127.0.0.1:3000" || hook.Secret != "whsec_c2VjcmV0" {
+		t.Errorf("the webhook is %+v", hook)
+	}
+}

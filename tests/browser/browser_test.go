@@ -19,13 +19,15 @@ func TestMain(m *testing.M) { proctest.Main(m) }
 
 // suites gives each file of tests a server of its own. A function starts it, and returns the suite's environment.
 var suites = map[string]func(*testing.T) []string{
-	"demo.test.js":             demoCommand,
-	"demo-actions.test.js":     demoWithSQL,
-	"demo-failures.test.js":    demoWithSQL,
-	"demo-reading.test.js":     demoWithSQL,
-	"playground.test.js":       demoCommand,
-	"playground-cdn.test.js":   demoBuiltWithoutNpm,
-	"playground-serve.test.js": plainServer,
+	"demo.test.js":               demoCommand,
+	"demo-actions.test.js":       demoWithSQL,
+	"demo-failures.test.js":      demoWithSQL,
+	"demo-notifications.test.js": demoCommand,
+	"demo-pages.test.js":         demoCommand,
+	"demo-reading.test.js":       demoWithSQL,
+	"playground.test.js":         demoCommand,
+	"playground-cdn.test.js":     demoBuiltWithoutNpm,
+	"playground-serve.test.js":   plainServer,
 }
 
 func TestThePagesWorkInABrowser(t *testing.T) {

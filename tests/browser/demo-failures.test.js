@@ -14,12 +14,12 @@ async function cutOff(page, path = "**/graphql") {
 }
 
 /** Takes a table away while work runs. */
-async function without(table, work) {
-  await sql(`alter table ${table} rename to away`);
+async function without(table, work, schema = "public") {
+  await sql(`alter table ${schema}.${table} rename to away`);
   try {
     await work();
   } finally {
-    await sql(`alter table away rename to ${table}`);
+    await sql(`alter table ${schema}.away rename to ${table}`);
   }
 }
 
@@ -75,11 +75,12 @@ test("the error banner covers no part of the tab bar", async (t) => {
 
 test("a section that fails says so beside the others, until it works again", async (t) => {
   const { page, section, news } = await openPhone(t);
-  await without("chat_message", async () => {
+  async function reloadWithoutChats() {
     await page.reload();
     await appears(section("Recent chats").getByText("This section could not be loaded."));
     await appears(news);
-  });
+  }
+  await without("chat_summary", reloadWithoutChats, "bff");
   await appears(section("Recent chats").getByRole("listitem"));
 });
 

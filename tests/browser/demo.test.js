@@ -73,19 +73,19 @@ test("a post shows in another window by itself, with its markup as text", async 
   await screenshot(writer.page, "demo-news");
 });
 
-test("after 21:00, timed audio is in the schedule below three past rows, and then comes to the top of the news", async (t) => {
-  const { page, publish, section, topNews } = await openPhone(t);
+test("after 21:00, timed audio is in the full schedule below the tab's three past rows, and then comes to the top of the news", async (t) => {
+  const { page, publish, press, section, topNews } = await openPhone(t);
   const rows = section("This month").getByRole("listitem");
   const times = await rows.locator("time").evaluateAll((all) => all.map((time) => Date.parse(time.dateTime)));
   assert.deepEqual(times.map((time) => time <= Date.now()), [true, true, true]);
 
-  const title = `${markup}, a title; long enough to be folded \\n in a calendar`;
+  const title = `${markup}, a title`;
   const asked = Date.now();
   await publish("Juniper Lofi", "Audio", title, "Picture", "In 10 seconds");
   await appears(page.getByText("Sent to Juniper Lofi's followers. It is in their schedule now, and in their news in 10 seconds."));
-  await appears(rows.nth(3).filter({ hasText: title }).filter({ hasText: "Juniper Lofi" }));
-  await appears(section("This month").getByText("only the first three"));
+  await appears(section("Schedule").getByRole("listitem").nth(3).filter({ hasText: title }).filter({ hasText: "Juniper Lofi" }));
   await screenshot(page, "demo-schedule");
+  await press("Back");
   await appears(topNews(title).filter({ hasText: "Juniper Lofi" }));
   assert.ok(Date.now() - asked >= 9000, "it showed before its release"); // a release is in whole seconds
 });

@@ -20,6 +20,7 @@ export async function openPhone(t, options) {
     press,
     section,
     news,
+    tap: (where, name) => where.getByRole("button", { name: `Open ${name}`, exact: true }).first().click(),
     alert: page.getByRole("alert"),
     topNews: (text) => news.first().filter({ hasText: text }),
     viewAs: (name) => page.getByRole("radio", { name }).check(),

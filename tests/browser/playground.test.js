@@ -52,7 +52,7 @@ test("every tab runs as the right caller after a reload", async (t) => {
   await page.reload();
   await appears(page.getByRole("tab"));
   const names = await page.getByRole("tab").allInnerTexts();
-  assert.equal(names.length, 13);
+  assert.equal(names.length, 21);
   for (const name of names.filter((name) => name !== "TabChanged")) {
     const { data, errors } = await run(page, name);
     const [field] = Object.values(data ?? {});
@@ -74,7 +74,7 @@ test("a written query, the history and the theme outlast a reload, and the token
   await page.reload();
   await appears(page.locator("body.graphiql-dark"));
   assert.equal(await editorText(page, "query"), "query Mine { viewer { id } }");
-  assert.equal(await page.getByRole("tab").count(), 14);
+  assert.equal(await page.getByRole("tab").count(), 22);
   assert.deepEqual(await pressRun(page), { data: { viewer: { id: "101" } } });
   await page.getByRole("button", { name: "Show History" }).click();
   await appears(page.getByRole("region", { name: "History" }).getByText("Mine"));

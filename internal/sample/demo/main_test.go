@@ -14,10 +14,13 @@ import (
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
 // startDemo starts the demo at a time, in that time's zone.
-func startDemo(t *testing.T, now time.Time) *apptest.Server {
+func startDemo(t *testing.T, now time.Time, options ...apptest.Option) *apptest.Server {
 	t.Helper()
 	return apptest.StartOn(t, pgtest.URL(t), apptest.NewClock(now), func(s *app.Settings) {
 		s.Demo, s.CDNURL, s.Zone.Name = true, demo.PicturesPath, now.Location().String()
+		for _, option := range options {
+			option(s)
+		}
 	})
 }
 
@@ -35,6 +38,6 @@ const seoul = "Asia/Seoul"
 
 type persona struct{ ID, Nickname, ProfileImageURL, Token string }
 
-type cast struct{ Members, Creators []persona }
+type cast struct{ Members, Creators, Services []persona }
 
 func personas(s *apptest.Server) cast { return apptest.Decode[cast](s.Get("/demo/personas", "")) }

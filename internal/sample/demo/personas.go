@@ -24,6 +24,9 @@ const (
 	TokenLife = 7 * 24 * time.Hour
 )
 
+// BackOffice is the service that sells posts and takes them down.
+var BackOffice = core.Caller{Kind: core.Service, ServiceName: "demo-back-office"}
+
 // descriptions names the members whom a visitor may be, and says what each is good for trying.
 var descriptions = map[int64]string{
 	MainMember: "In Korea, identity verified. Follows most creators.",
@@ -42,9 +45,10 @@ type persona struct {
 type personaList struct {
 	Members  []persona `json:"members"`
 	Creators []persona `json:"creators"`
+	Services []persona `json:"services"`
 }
 
-// Personas answers with the members and creators whom a visitor may be, each with a new token.
+// Personas answers with the members, creators and service whom a visitor may be, each with a new token.
 // It asks for no credentials, so only the demo may serve it.
 func (w *World) Personas(signer *auth.Signer) http.HandlerFunc {
 	return func(out http.ResponseWriter, r *http.Request) {
@@ -54,20 +58,28 @@ func (w *World) Personas(signer *auth.Signer) http.HandlerFunc {
 			http.Error(out, "the database does not answer", http.StatusServiceUnavailable)
 			return
 		}
-		out.Header().Set("Content-Type", "application/json")
-		out.Header().Set("Cache-Control", "no-store")
-		_ = json.NewEncoder(out).Encode(everybody) // a client that has gone cannot be told
+		writeJSON(out, everybody)
 	}
 }
 
+func writeJSON[T any](out http.ResponseWriter, value T) {
+	out.Header().Set("Content-Type", "application/json")
+	out.Header().Set("Cache-Control", "no-store")
+	_ = json.NewEncoder(out).Encode(value) // a client that has gone cannot be told
+}
+
 func (w *World) personaList(ctx context.Context, signer *auth.Signer) (*personaList, error) {
+	serviceToken, err := signer.Sign(BackOffice, TokenLife)
+	if err != nil {
+		return nil, err
+	}
 	rows, err := w.DB.Pool().Query(ctx, `select id, nickname, profile_image from member
 		where id between $1 and $2 or id = any($3) order by id`, moonlight, maple, slices.Collect(maps.Keys(descriptions)))
 	if err != nil {
 		return nil, fmt.Errorf("read the personas: %w", err)
 	}
 	var (
-		everybody personaList
+		everybody = personaList{Services: []persona{{Nickname: BackOffice.ServiceName, Token: serviceToken}}}
 		p         persona
 		image     *string
 	)

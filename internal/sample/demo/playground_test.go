@@ -56,10 +56,7 @@ func run(t *testing.T, s *apptest.Server, example tab) {
 
 	var result struct {
 		Errors []apptest.Error
-		Data   map[string]*struct {
-			IsLoginRequired bool
-			UserErrors      []struct{ Message string }
-		}
+		Data   map[string]json.RawMessage
 	}
 	var event string
 	for lines := bufio.NewScanner(response.Body); event == "" && lines.Scan(); {
@@ -67,9 +64,21 @@ func run(t *testing.T, s *apptest.Server, example tab) {
 	}
 	worked := json.Unmarshal([]byte(event), &result) == nil && len(result.Errors) == 0 && len(result.Data) > 0
 	for _, field := range result.Data {
-		worked = worked && field != nil && !field.IsLoginRequired && len(field.UserErrors) == 0
+		worked = worked && isAnswer(field)
 	}
 	if !worked {
 		t.Errorf("%s\ngave status %d and %.600s", example.Query, response.StatusCode, event)
 	}
+}
+
+// isAnswer reports whether a field's value is neither null nor a refusal.
+func isAnswer(value json.RawMessage) bool {
+	if value[0] != '{' {
+		return string(value) != "null"
+	}
+	var object struct {
+		IsLoginRequired bool
+		UserErrors      []struct{ Message string }
+	}
+	return json.Unmarshal(value, &object) == nil && !object.IsLoginRequired && len(object.UserErrors) == 0
 }

@@ -36,7 +36,7 @@ func (s slot) id() int64 { return dateNumber(s.due())*100 + int64(s.due().Hour()
 func (w *World) publishStories(ctx context.Context, now time.Time) error {
 	last := lastSlotBy(now)
 	for s := max(w.lastSlot, last-slot(len(stories))) + 1; s <= last; s++ {
-		if err := w.publish(ctx, s); err != nil {
+		if err := unlessDeleted(w.publish(ctx, s)); err != nil {
 			return fmt.Errorf("publish the demo's news: %w", err)
 		}
 		w.lastSlot = s

@@ -21,6 +21,8 @@ const (
 	daysPlanned = 3
 	// The clock is polled, since a timer would not count the time that a laptop sleeps.
 	pollInterval = time.Second
+	// sql/posts.sql has the ids from 1 to this.
+	namedPosts = 3
 )
 
 //go:embed sql
@@ -50,7 +52,31 @@ func (w *World) Fill(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := w.writeNamedPosts(ctx); err != nil {
+		return err
+	}
 	return w.catchUp(ctx)
+}
+
+// writeNamedPosts adds those of sql/posts.sql that the world lacks.
+func (w *World) writeNamedPosts(ctx context.Context) error {
+	if err := w.run(ctx, pgx.NamedArgs{"now": w.Clock.Now()}, "posts"); err != nil {
+		return err
+	}
+	for id := range int64(namedPosts) {
+		if err := unlessDeleted(w.Publisher.AnnouncePost(ctx, id+1)); err != nil {
+			return fmt.Errorf("publish the demo's posts: %w", err)
+		}
+	}
+	return nil
+}
+
+// unlessDeleted drops the error of announcing an item that a visitor has taken down.
+func unlessDeleted(err error) error {
+	if err != nil && core.Public(err).Code == core.NotFound {
+		return nil
+	}
+	return err
 }
 
 // KeepCurrent moves a filled world on with the clock, until ctx ends.
@@ -97,7 +123,7 @@ func (w *World) plan(ctx context.Context, day, now time.Time) error {
 	if err := w.run(ctx, args, "plans"); err != nil {
 		return err
 	}
-	return w.Publisher.AnnounceAudio(ctx, audioID)
+	return unlessDeleted(w.Publisher.AnnounceAudio(ctx, audioID))
 }
 
 // run executes scripts in one transaction.

@@ -147,3 +147,34 @@ func TestWhatAVisitorChangedOutlastsTheNight(t *testing.T) {
 	s.GraphQL(member, `{ followingTab { onAirLives { title } } }`, nil).
 		WantData(`{"followingTab": {"onAirLives": [{"title": "사연 읽어 주는 시간"}, {"title": "All night"}]}}`)
 }
+
+func TestAWorldWithoutTheNamedPostsGainsThemAtItsNextStart(t *testing.T) {
+	t.Parallel()
+	s := startDemo(t, at(t, seoul, "2026-06-15 12:00:00"))
+	s.Stop()
+	s.Exec(`delete from bff.inbox using bff.news_item item where item.id = item_id and source_key ~ '^COMMUNITY_POST:[123]$';
+		delete from bff.news_item where source_key ~ '^COMMUNITY_POST:[123]$';
+		delete from creator_community where id <= 3`)
+
+	s = s.Peer()
+	type flags struct{ IsLocked, IsTruncated bool }
+	news := apptest.Data[struct{ FollowingTab struct{ RecentNews []flags } }](
+		s.GraphQL(s.Token(demo.MainMember), `{ followingTab { recentNews { isLocked isTruncated } } }`, nil)).FollowingTab.RecentNews
+	if !slices.Contains(news, flags{IsLocked: true}) || !slices.Contains(news, flags{IsTruncated: true}) {
+		t.Errorf("the news lacks a locked or a long post: %v", news)
+	}
+}
+
+func TestWhatWasTakenDownStaysDownAndDoesNotStopTheWorld(t *testing.T) {
+	t.Parallel()
+	s := startDemo(t, at(t, seoul, "2026-06-15 12:00:00"))
+	s.GraphQL(personas(s).Services[0].Token, `mutation {
+		named: postDelete(id: "3") { userErrors { code } }
+		tomorrows: audioDelete(id: "2026061690") { userErrors { code } }
+	}`, nil).WantData(`{"named": {"userErrors": []}, "tomorrows": {"userErrors": []}}`)
+	s.Exec(`update creator_community set is_active = false where id > 3`)
+	s.Stop()
+
+	s = s.Peer()
+	s.GraphQL(s.Token(demo.MainMember), `{ post(id: "3") { id } }`, nil).WantData(`{"post": null}`)
+}

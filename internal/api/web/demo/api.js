@@ -1,6 +1,7 @@
 // Speaks GraphQL over HTTP.
 import { bytes } from "./format.js";
 import { send, statusError } from "./http.js";
+import { language } from "./language.js";
 import { renewTokens } from "./personas.js";
 import { logTraffic } from "./traffic.js";
 
@@ -10,7 +11,7 @@ export function connect(persona) {
     send("/graphql", {
       method: "POST",
       headers: {
-        "Accept-Language": "ko",
+        "Accept-Language": language(),
         "Content-Type": "application/json",
         ...(persona.token && { Authorization: `Bearer ${persona.token}` }),
       },

@@ -2,7 +2,7 @@
 import { byId, draw, h, icon } from "./dom.js";
 import { clearError } from "./errors.js";
 import { newsFields, openNews } from "./news.js";
-import { openSchedule } from "./schedule.js";
+import { drawSchedule, scheduleFields } from "./schedule.js";
 import { subscribe } from "./stream.js";
 import { drawStrips } from "./strips.js";
 import { logTraffic } from "./traffic.js";
@@ -13,7 +13,7 @@ const tabFields = `{
   followingCreators { id nickname profileImageUrl isMuted }
   onAirLives { id title startedAt creator { id nickname profileImageUrl } }
   recentChats { id chatType targetName targetImageUrl lastMessage lastMessageAt }
-  monthlySchedules { id type title scheduledAt isOnAir creator { nickname } }
+  monthlySchedules ${scheduleFields}
   recentNews ${newsFields}
 }`;
 const tabQuery = `query FollowingTab { followingTab ${tabFields} }`;
@@ -31,12 +31,11 @@ export function openFollowing(client, signal) {
       draw(byId("tab-notice"), tab.isLoginRequired && signInNotice());
       byId("sections").hidden = tab.isLoginRequired;
       drawStrips(tab);
-      showSchedule(tab.monthlySchedules);
+      drawSchedule(tab.monthlySchedules);
       showNews(tab.recentNews);
     },
   });
   byId("sections").hidden = false;
-  const showSchedule = openSchedule(client, signal);
   const showNews = openNews(client, signal);
 
   draw(byId("connection"));

@@ -5,6 +5,7 @@ const dates = (options) => (time) => new Date(time).toLocaleString("en", options
 export const weekday = dates({ weekday: "short" });
 export const dayOfMonth = dates({ day: "numeric" });
 export const clockTime = dates({ hour: "numeric", minute: "2-digit" });
+export const dayAndTime = (time) => `${weekday(time)} ${clockTime(time)}`;
 
 /** "48 B", "13.0 kB" */
 export const bytes = (size) => (size < 1000 ? `${size} B` : `${(size / 1000).toFixed(1)} kB`);

@@ -13,8 +13,8 @@ export async function send(url, options) {
 }
 
 /** Returns the text at a URL. */
-export async function get(url) {
-  const { status, text } = await send(url, { cache: "no-cache" });
+export async function get(url, headers) {
+  const { status, text } = await send(url, { cache: "no-cache", headers });
   if (status !== 200) throw statusError(status);
   return text;
 }

@@ -6,6 +6,7 @@ const createPost = `mutation CreatePost($input: PostInput!) { postCreate(input: 
 const uploadAudio = `mutation UploadAudio($input: AudioInput!) { audioUpload(input: $input) { ${errors} } }`;
 const scheduleLive = `mutation ScheduleLive($input: LiveInput!) { liveSchedule(input: $input) { live { id } ${errors} } }`;
 
+const price = 30;
 const newPicture = (folder) => `${folder}/${Date.now()}.png`;
 
 /** publish(client, draft, common) sends a draft. `common` is the input that every kind has. */
@@ -14,8 +15,8 @@ export const kinds = {
     prompt: "Write a post…",
     action: "Publish",
     section: "recentNews",
-    publish: (client, { text, picture }, common) =>
-      client.mutate(createPost, { input: { ...common, text, imagePath: picture ? newPicture("post") : null } }),
+    publish: (client, { text, picture, paid }, common) =>
+      client.mutate(createPost, { input: { ...common, text, price: paid ? price : 0, imagePath: picture ? newPicture("post") : null } }),
   },
   audio: {
     prompt: "The audio's title…",

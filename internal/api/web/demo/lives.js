@@ -1,15 +1,14 @@
 // The studio's list of a creator's lives, to start and to end.
 import { change } from "./actions.js";
 import { byId, draw, h } from "./dom.js";
-import { clockTime, weekday } from "./format.js";
+import { dayAndTime } from "./format.js";
+import { liveTitle } from "./language.js";
 import { showSection } from "./screens.js";
 import { openView } from "./views.js";
 
 export const startLive = "mutation StartLive($id: ID!) { liveStart(id: $id) { userErrors { message } } }";
 const endLive = "mutation EndLive($id: ID!) { liveEnd(id: $id) { userErrors { message } } }";
 const livesQuery = "query Lives { viewer { liveRooms { nodes { id title beginAt isOnAir } } } }";
-
-const blank = /^[\s\p{Default_Ignorable_Code_Point}]*$/u;
 
 /** Shows the creator's lives until the signal aborts, and returns their view. */
 export function openLives(client, signal) {
@@ -20,7 +19,7 @@ export function openLives(client, signal) {
   });
 
   function liveRow({ id, title, beginAt, isOnAir }) {
-    const name = blank.test(title) ? `${client.persona.nickname}님의 라이브` : title; // as followers see it
+    const name = liveTitle(title, client.persona.nickname);
     const [verb, document] = isOnAir ? ["End", endLive] : ["Start", startLive];
     const onclick = () => {
       showSection("onAirLives");
@@ -29,7 +28,7 @@ export function openLives(client, signal) {
     return h(
       "li",
       { "data-key": id },
-      h("div.lines", {}, h("span.clip", {}, name), h("small", {}, isOnAir ? "On air" : `${weekday(beginAt)} ${clockTime(beginAt)}`)),
+      h("div.lines", {}, h("span.clip", {}, name), h("small", {}, isOnAir ? "On air" : dayAndTime(beginAt))),
       h("button.button", { "aria-label": `${verb} ${name}`, onclick }, verb),
     );
   }

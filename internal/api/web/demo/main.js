@@ -1,22 +1,31 @@
-// Starts the page, and starts the phone afresh for each member who is picked.
+// Starts the page, and starts the phone afresh for each member or language that is picked.
 import { connect } from "./api.js";
 import { openCharacters } from "./characters.js";
+import { creatorPage } from "./creator.js";
 import { openFollowing } from "./following.js";
+import { audioPage, livePage, postPage } from "./items.js";
+import { startLanguages } from "./language.js";
 import { startMembers } from "./members.js";
+import { openNotifications } from "./notifications.js";
+import { startPages } from "./pages.js";
 import { loadPersonas } from "./personas.js";
 import { openRelations } from "./relations.js";
+import { schedulePage } from "./schedule.js";
 import { startScreens } from "./screens.js";
 import { openServers } from "./servers.js";
 import { startStudio } from "./studio.js";
-import { openView } from "./views.js";
+import { openView, refreshViews } from "./views.js";
 
-let session;
+const pageKinds = { creator: creatorPage, post: postPage, audio: audioPage, live: livePage, schedule: schedulePage };
+let session, member;
 
 function viewAs(persona) {
+  member = persona;
   session?.abort();
   session = new AbortController();
   const client = connect(persona);
-  for (const open of [openFollowing, openCharacters, openServers, openRelations]) open(client, session.signal);
+  startPages(client, session.signal, pageKinds);
+  for (const open of [openFollowing, openCharacters, openServers, openRelations, openNotifications]) open(client, session.signal);
 }
 
 startScreens();
@@ -29,6 +38,10 @@ openView(["members"], {
   show() {
     loading.abort();
     startMembers(viewAs);
+    startLanguages(() => {
+      viewAs(member); // a socket keeps the language that it was opened with
+      refreshViews();
+    });
     startStudio();
   },
 });

@@ -15,7 +15,7 @@ export function startMembers(onPick) {
 
   function option(persona) {
     const onchange = () => {
-      save({ member: persona.id, server: null });
+      save({ member: persona.id, server: null, pages: [] });
       pick(persona);
     };
     return h(

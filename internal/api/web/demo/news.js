@@ -3,11 +3,13 @@ import { change } from "./actions.js";
 import { ago } from "./ago.js";
 import { readPages } from "./api.js";
 import { byId, draw, h, listOrReason, picture } from "./dom.js";
+import { opener } from "./pages.js";
+import { lockedNote } from "./paid.js";
 import { openView } from "./views.js";
 
 export const newsFields = `{
-  id type title body thumbnailImageUrl visibleFrom rank isUnread
-  creator { nickname profileImageUrl }
+  id type targetId title body thumbnailImageUrl visibleFrom rank isUnread isLocked isTruncated
+  creator { id nickname profileImageUrl }
 }`;
 const countsQuery = "query Unread { viewer { unreadNewsCount news { pageInfo { hasNextPage } } } }";
 const pageQuery = `query News($after: String) {
@@ -63,11 +65,12 @@ function drawNews(client, items) {
   );
 }
 
-function newsItem({ id, type, title, body, thumbnailImageUrl, visibleFrom, rank, isUnread, creator }) {
+function newsItem(item) {
+  const { id, type, visibleFrom, isUnread, creator } = item;
   return h(
     "li.news",
     { "data-key": id },
-    picture("avatar", creator.profileImageUrl),
+    h("div.portrait", {}, picture("avatar", creator.profileImageUrl), opener(creator.nickname, "creator", creator.id)),
     h(
       "div.lines",
       {},
@@ -78,12 +81,22 @@ function newsItem({ id, type, title, body, thumbnailImageUrl, visibleFrom, rank,
         h("small", {}, `${labels[type]} · `, ago(visibleFrom)),
         isUnread && h("span.dot", { role: "img", "aria-label": "Unread" }),
       ),
-      type === "AUDIO_CONTENT"
-        ? h("div.audio", {}, picture("cover", thumbnailImageUrl), h("div.lines", {}, h("b", {}, title), h("small", {}, body)))
-        : [
-            rank ? h("p.ranking", {}, h("b", {}, body), "in the creator chart") : h("p.body", {}, body),
-            picture("photo", thumbnailImageUrl),
-          ],
+      summary(item),
     ),
+    targetOpener(item),
   );
+}
+
+function summary({ type, title, body, thumbnailImageUrl, rank, isLocked, isTruncated }) {
+  if (isLocked) return lockedNote();
+  if (rank) return h("p.ranking", {}, h("b", {}, body), "in the creator chart");
+  if (type === "AUDIO_CONTENT") {
+    return h("div.audio", {}, picture("cover", thumbnailImageUrl), h("div.lines", {}, h("b", {}, title), h("small", {}, body)));
+  }
+  return [h("p.body.excerpt", {}, body), isTruncated && h("span.link", {}, "Read the whole post"), picture("photo", thumbnailImageUrl)];
+}
+
+function targetOpener({ type, targetId, title, creator }) {
+  if (type === "COMMUNITY_POST") return opener(`${creator.nickname}'s post`, "post", targetId);
+  return type === "AUDIO_CONTENT" ? opener(title, "audio", targetId) : opener(creator.nickname, "creator", creator.id);
 }

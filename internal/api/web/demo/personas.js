@@ -3,8 +3,8 @@ import { get } from "./http.js";
 
 const fetchPersonas = async () => JSON.parse(await get("/demo/personas"));
 
-/** {members, creators}: lists of {id, nickname, about, profileImageUrl, token}, once loadPersonas has run. */
-export const personas = { members: [], creators: [] };
+/** {members, creators, services}: lists of {id, nickname, about, profileImageUrl, token}, once loadPersonas has run. */
+export const personas = { members: [], creators: [], services: [] };
 
 export const anonymous = { id: "anonymous", nickname: "Anonymous", about: "Sends no token." };
 

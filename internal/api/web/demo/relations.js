@@ -1,5 +1,6 @@
-// What a member can change about what they see: follows, mutes, blocks and the adult preference.
+// What a member can change about what they see: follows, bells, mutes, blocks and the adult preference.
 import { change } from "./actions.js";
+import { bellButton } from "./bell.js";
 import { byId, draw, h, icon, picture, placeholder } from "./dom.js";
 import { personas } from "./personas.js";
 import { openView } from "./views.js";
@@ -8,7 +9,7 @@ const relationsQuery = `query Relations {
   viewer {
     adultContentVisible
     canViewAdultContent
-    following(first: 100) { nodes { id } }
+    following(first: 100) { nodes { id notificationLevel } }
     mutedCreators(first: 100) { nodes { id } }
     blockedMembers(first: 100) { nodes { id nickname profileImageUrl } }
   }
@@ -58,10 +59,10 @@ function rows(client, { following, mutedCreators, blockedMembers }) {
 
   function creatorRow(creator) {
     const [isFollowed, isMuted, isBlocked] = [following, mutedCreators, blockedMembers].map(({ nodes }) => isAmong(nodes, creator));
-    const verb = isFollowed ? "Unfollow" : "Follow";
     return row(
       creator,
-      toggle(client, creator, { kind: "follow", verb, isOn: isFollowed, disabled: isBlocked }, isBlocked ? "Blocked" : verb),
+      followButton(client, creator, isFollowed, isBlocked),
+      bellButton(client, creator, following.nodes.find(({ id }) => id === creator.id)?.notificationLevel),
       toggle(client, creator, { kind: "mute", verb: isMuted ? "Unmute" : "Mute", isOn: isMuted, disabled: isBlocked }, icon("mute")),
       blockButton(client, creator, isBlocked),
     );
@@ -73,6 +74,12 @@ function rows(client, { following, mutedCreators, blockedMembers }) {
     ...others.map((member) => row(member, blockButton(client, member, true))),
     blockedMembers.nodes.length > 0 && h("li.hint", {}, whyChatsStay),
   ];
+}
+
+/** Makes the button that follows or unfollows a creator. */
+export function followButton(client, creator, isFollowed, isBlocked) {
+  const verb = isFollowed ? "Unfollow" : "Follow";
+  return toggle(client, creator, { kind: "follow", verb, isOn: isFollowed, disabled: isBlocked }, isBlocked ? "Blocked" : verb);
 }
 
 /** Makes the button that blocks or unblocks a member. */

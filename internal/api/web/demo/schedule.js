@@ -1,57 +1,52 @@
-// The schedule section. The tab has the first three from midnight, even if they are over, so the rest can be shown below them.
-import { readCalendar } from "./calendar.js";
+// The schedule: the tab's three, and the page with all of it.
+import { readPages } from "./api.js";
 import { byId, draw, h, listOrReason } from "./dom.js";
 import { clockTime, dayOfMonth, weekday } from "./format.js";
-import { openView } from "./views.js";
+import { opener, openPage } from "./pages.js";
 
-const placesInTab = 3;
+export const scheduleFields = "{ id type targetId title scheduledAt isOnAir creator { id nickname } }";
+const scheduleQuery = `query Schedule($from: DateTime, $after: String) {
+  viewer { schedule(from: $from, after: $after) { nodes ${scheduleFields} pageInfo { hasNextPage endCursor } } }
+}`;
 
-/** Shows or hides what follows the tab's three, for the member who is picked. */
-export let showLater;
-
-/** Returns a function that shows the tab's schedule. */
-export function openSchedule(client, signal) {
-  let [first, calendar, isExpanded] = [undefined, [], false];
-
-  const view = openView(["later-schedule"], {
-    signal,
-    load: async () => (isExpanded ? readCalendar(client) : []),
-    show(events) {
-      calendar = events;
-      drawSchedule();
-    },
-  });
-
-  showLater = (isWanted) => {
-    isExpanded = isWanted;
-    return view.refresh();
-  };
-
-  function drawSchedule() {
-    if (first === undefined) return;
-    const isFull = first?.length === placesInTab;
-    const toggle = h("button.link", { onclick: () => showLater(!isExpanded) }, isExpanded ? "Show less" : "Show later ones");
-    draw(byId("monthlySchedules"), h("header", {}, h("h3", {}, "This month"), isFull && toggle), listOrReason(first, "Nothing is planned.", list));
-
-    const isLater = ({ id, scheduledAt }) => scheduledAt >= first.at(-1).scheduledAt && !first.some((shown) => shown.id === id);
-    const note = h("p.hint", {}, "The tab has only the first three from midnight. The calendar feed has the rest:");
-    draw(byId("later-schedule"), isFull && isExpanded && [note, listOrReason(calendar.filter(isLater), "Nothing else is planned.", list)]);
-  }
-
-  return (items) => {
-    first = items;
-    drawSchedule();
-  };
+/** Draws the tab's schedule. */
+export function drawSchedule(items) {
+  const seeAll = h("button.link", { onclick: () => openPage("schedule") }, "Full schedule");
+  draw(byId("monthlySchedules"), h("header", {}, h("h3", {}, "This month"), seeAll), list(items));
 }
 
-const list = (items) => h("ul", {}, items.map(scheduleItem));
+export const schedulePage = {
+  title: "Schedule",
+  create(client, _, refresh) {
+    let pages = 1;
+    const more = () => {
+      pages++;
+      refresh();
+    };
+    return {
+      load() {
+        const from = new Date(new Date().setHours(0, 0, 0, 0));
+        return readPages(pages, async (after) => (await client.query(scheduleQuery, { from, after })).viewer?.schedule);
+      },
+      content: ({ nodes, hasMore }) => [
+        h("p.hint", {}, "60 days from midnight. The tab has only the first three."),
+        list(nodes),
+        hasMore && h("button.button.more", { onclick: more }, "Later ones"),
+      ],
+    };
+  },
+};
 
-function scheduleItem({ id, type, title, scheduledAt, isOnAir, creator }) {
+const list = (items) => listOrReason(items, "Nothing is planned.", () => h("ul", {}, items.map(scheduleItem)));
+
+function scheduleItem({ id, type, targetId, title, scheduledAt, isOnAir, creator }) {
+  const isUnreleased = type === "AUDIO" && new Date(scheduledAt) > new Date(); // which only its creator can open
   return h(
     "li.schedule",
     { "data-key": id },
     h("time", { datetime: scheduledAt }, h("small", {}, weekday(scheduledAt)), h("b", {}, dayOfMonth(scheduledAt))),
     h("div.lines", {}, h("b.clip", {}, title), h("small.clip", {}, `${clockTime(scheduledAt)} · ${creator.nickname}`)),
     isOnAir ? h("span.tag.hot", {}, "ON AIR") : h("span.tag", {}, type),
+    isUnreleased ? opener(creator.nickname, "creator", creator.id) : opener(title, type.toLowerCase(), targetId),
   );
 }

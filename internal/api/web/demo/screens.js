@@ -1,5 +1,6 @@
 // The phone's tab bar.
 import { byId } from "./dom.js";
+import { closePages } from "./pages.js";
 import { save, saved } from "./saved.js";
 import { refreshViews } from "./views.js";
 
@@ -12,6 +13,7 @@ export function startScreens() {
 }
 
 function showScreen(id) {
+  closePages();
   for (const button of buttons) {
     const isShown = button.dataset.screen === id;
     button.ariaCurrent = isShown ? "page" : null;
@@ -24,7 +26,7 @@ function showScreen(id) {
 
 /** Brings a section of the following tab into view. */
 export function showSection(id) {
-  if (saved.screen !== "following") showScreen("following");
+  if (saved.screen !== "following" || byId("screens").hidden) showScreen("following");
   byId("following").scrollTo({ top: byId(id).offsetTop });
   byId("following").scrollIntoView({ block: "nearest" });
 }

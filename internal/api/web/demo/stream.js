@@ -1,6 +1,7 @@
 // Speaks graphql-transport-ws: one subscription on one socket.
 import { errorOf } from "./api.js";
 import { clearError, showError } from "./errors.js";
+import { language } from "./language.js";
 import { renewTokens } from "./personas.js";
 
 const retryAfter = 2000;
@@ -28,7 +29,7 @@ export function subscribe(persona, query, { onData, onState, signal }) {
   function open() {
     if (signal.aborted) return;
     socket = new WebSocket(`${location.origin.replace("http", "ws")}/graphql`, "graphql-transport-ws");
-    socket.onopen = () => send({ type: "connection_init", payload: { "Accept-Language": "ko", Authorization: `Bearer ${persona.token}` } });
+    socket.onopen = () => send({ type: "connection_init", payload: { "Accept-Language": language(), Authorization: `Bearer ${persona.token}` } });
     socket.onmessage = ({ data }) => {
       const { type, payload } = JSON.parse(data);
       replies[type]?.(payload);

@@ -1,6 +1,7 @@
 // Draws the three strips at the top of the following tab.
 import { ago } from "./ago.js";
 import { byId, draw, h, icon, listOrReason, picture } from "./dom.js";
+import { opener } from "./pages.js";
 
 /** Draws the creators, the lives and the chats. */
 export function drawStrips(tab) {
@@ -16,24 +17,26 @@ export function drawStrips(tab) {
   section("recentChats", "Recent chats", "No chats yet.", strip("Chats", chatItem));
 }
 
-function creatorItem({ nickname, profileImageUrl, isMuted }, isOnAir) {
+function creatorItem({ id, nickname, profileImageUrl, isMuted }, isOnAir) {
   return h(
     "li.creator",
-    { "data-on-air": isOnAir },
+    { "data-key": id, "data-on-air": isOnAir },
     picture("avatar", profileImageUrl),
     isMuted && h("span.muted", { role: "img", "aria-label": "Muted" }, icon("mute")),
     h("span.clip", {}, nickname),
+    opener(nickname, "creator", id),
   );
 }
 
-function liveItem({ title, startedAt, creator }) {
+function liveItem({ id, title, startedAt, creator }) {
   return h(
     "li.live",
-    {},
+    { "data-key": id },
     picture("backdrop", `/pictures/backdrop/${creator.id}.png`),
     h("span.tag.hot", {}, "LIVE"),
     h("b.clip", {}, title),
     h("small.clip", {}, `${creator.nickname} · `, ago(startedAt)),
+    opener(title, "live", id),
   );
 }
 

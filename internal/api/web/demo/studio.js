@@ -4,9 +4,9 @@ import { connect } from "./api.js";
 import { byId, draw, h } from "./dom.js";
 import { kinds } from "./kinds.js";
 import { openLives } from "./lives.js";
+import { openPage } from "./pages.js";
 import { personas } from "./personas.js";
 import { save, saved } from "./saved.js";
-import { showLater } from "./schedule.js";
 import { showSection } from "./screens.js";
 
 const form = byId("studio");
@@ -70,5 +70,5 @@ async function publish(client, draft) {
   const audience = draft.adult ? "followers who may see adult content" : "followers";
   draw(byId("outcome"), `Sent to ${client.persona.nickname}'s ${audience}.`, isTimed && " It is in their schedule now, and in their news in 10 seconds.");
   showSection(isTimed ? "monthlySchedules" : kinds[draft.kind].section);
-  if (isTimed) await showLater(true);
+  if (isTimed) openPage("schedule");
 }

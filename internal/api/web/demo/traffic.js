@@ -3,7 +3,7 @@ import { byId, h } from "./dom.js";
 
 const trafficLines = 9;
 
-/** Adds a line to the traffic panel. The kind is "query", "mutation" or "event". */
+/** Adds a line to the traffic panel. The kind is "query", "mutation", "event" or "webhook". */
 export function logTraffic(kind, name, detail) {
   const list = byId("traffic");
   list.prepend(h("li", { "data-kind": kind }, h("b", {}, kind), h("code", {}, name), h("small", {}, detail)));
