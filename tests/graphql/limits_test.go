@@ -84,8 +84,10 @@ func TestAMutationOverALimitStoresNothing(t *testing.T) {
 func TestTheBudgetIsAboutTenFullTabs(t *testing.T) {
 	t.Parallel()
 	w := start(t)
+	// The tab is that of the first release, whose queries must keep fitting.
+	added := []string{"Creator.isOnAir", "Creator.notificationLevel", "News.isLocked", "News.isTruncated", "ChatRoom.lastMessageType"}
 	tabs := func(n int) string {
-		return `{ ` + numbered(n, `t#: followingTab { ...Tab }`) + `} fragment Tab on FollowingTab ` + everyField("FollowingTab")
+		return `{ ` + numbered(n, `t#: followingTab { ...Tab }`) + `} fragment Tab on FollowingTab ` + everyField("FollowingTab", added...)
 	}
 	w.post(tabs(10), "").wantSuccess(t)
 	w.post(tabs(11), "").wantRefused(t, "LIMIT_EXCEEDED", "cost")

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -88,15 +89,16 @@ func (a answer) wantRefused(t testing.TB, code, words string) {
 }
 
 // everyField selects all that can be reached from a type. Of a connection's two lists it takes the edges.
-func everyField(typeName string) string {
+func everyField(typeName string, except ...string) string {
 	definition := schema.Types[typeName]
 	if definition.Kind != ast.Object {
 		return ""
 	}
 	var fields []string
 	for _, field := range definition.Fields {
-		if field.Name != "nodes" && len(field.Arguments) == 0 {
-			fields = append(fields, field.Name+" "+everyField(field.Type.Name()))
+		isLeftOut := schema.Types[field.Type.Name()].Kind == ast.Union || slices.Contains(except, typeName+"."+field.Name)
+		if field.Name != "nodes" && len(field.Arguments) == 0 && !isLeftOut {
+			fields = append(fields, field.Name+" "+everyField(field.Type.Name(), except...))
 		}
 	}
 	return "{ " + strings.Join(fields, " ") + " }"
