@@ -47,6 +47,8 @@ type ExplainStore interface {
 	Published(ctx context.Context, sourceKey string) (*Published, error)
 	// LatestRankingKey returns the source key of a creator's newest ranking, or "". One whose time has come goes before one that is scheduled.
 	LatestRankingKey(ctx context.Context, creatorID int64, now time.Time) (string, error)
+	// HasRankingBefore reports whether a period's ranking was published to show from before a time.
+	HasRankingBefore(ctx context.Context, periodKey string, before time.Time) (bool, error)
 	// HasSource reports whether there is such a post or audio. No other type has a row that could be announced.
 	HasSource(ctx context.Context, kind Type, id int64) (bool, error)
 	// WhyNoRow tells why a follower has no row for an item under their follow: FollowedLater, DeliveryPending or RowMissing.
@@ -89,7 +91,7 @@ func (e *Explainer) Explain(ctx context.Context, memberID int64, sourceKey strin
 		return "", err
 	}
 	if published == nil {
-		return e.whyNoItem(ctx, sourceKey)
+		return e.whyNoItem(ctx, sourceKey, now.Time)
 	}
 	items, err := e.Inbox.load(ctx, []int64{published.ID})
 	if err != nil || items[published.ID] == nil {
@@ -125,9 +127,15 @@ func (e *Explainer) withPeriod(ctx context.Context, key string, now time.Time) (
 	return key, nil
 }
 
-func (e *Explainer) whyNoItem(ctx context.Context, sourceKey string) (Verdict, error) {
-	name, number, _ := strings.Cut(sourceKey, ":")
+func (e *Explainer) whyNoItem(ctx context.Context, sourceKey string, now time.Time) (Verdict, error) {
+	name, rest, _ := strings.Cut(sourceKey, ":")
+	number, period, _ := strings.Cut(rest, ":")
 	kind, id := Type(name), core.ParseID(number)
+	if (Ranking{PeriodKey: period}).SourceKey(id) == sourceKey {
+		if isPruned, err := e.Store.HasRankingBefore(ctx, period, rankingsKeptFrom(now, e.Retention)); isPruned || err != nil {
+			return Expired, err
+		}
+	}
 	exists, err := e.Store.HasSource(ctx, kind, id)
 	if exists && kind.Key(id) == sourceKey {
 		return NotAnnounced, err

@@ -120,8 +120,7 @@ func (p *Publisher) Prune(ctx context.Context) error {
 	if err := p.Store.Prune(ctx, now.Add(-p.Retention)); err != nil {
 		return err
 	}
-	// Well after a ranking's end, since until then a correction would take a missing item for a new one.
-	return p.Store.PruneRankings(ctx, now.Add(-max(p.Retention, 2*rankingLifetime)))
+	return p.Store.PruneRankings(ctx, rankingsKeptFrom(now, p.Retention))
 }
 
 func (p *Publisher) observe(delivered Delivered, err error) error {

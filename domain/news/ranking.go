@@ -37,6 +37,12 @@ func (r Ranking) SourceKey(creatorID int64) string {
 // rankingExpiry returns the first instant at which a ranking neither shows nor can be published.
 func rankingExpiry(visibleFrom time.Time) time.Time { return visibleFrom.Add(rankingLifetime) }
 
+// rankingsKeptFrom returns the time before which rankings lose their items. That is well after a ranking's end,
+// since until then a correction would take a missing item for a new one.
+func rankingsKeptFrom(now time.Time, retention time.Duration) time.Time {
+	return now.Add(-max(retention, 2*rankingLifetime))
+}
+
 // RankingIsOver reports whether a ranking that shows from a time has expired.
 func RankingIsOver(visibleFrom, now time.Time) bool { return !now.Before(rankingExpiry(visibleFrom)) }
 

@@ -108,6 +108,12 @@ func (s Inboxes) LatestRankingKey(ctx context.Context, creatorID int64, now time
 	return key, failure("read a creator's ranking", ifNoRow(err, nil))
 }
 
+// HasRankingBefore implements news.ExplainStore.
+func (s Inboxes) HasRankingBefore(ctx context.Context, periodKey string, before time.Time) (bool, error) {
+	has, err := s.db.on(lookups).HasRankingBefore(ctx, sqlc.HasRankingBeforeParams{PeriodKey: periodKey, Before: before})
+	return has, failure("read a ranking", err)
+}
+
 // HasSource implements news.ExplainStore.
 func (s Inboxes) HasSource(ctx context.Context, kind news.Type, id int64) (bool, error) {
 	sources, err := readSources(ctx, s.db.on(lookups).Queries, kind, []int64{id})

@@ -46,6 +46,8 @@ func TestARankingsItemsArePrunedAndNothingIsPublishedTwice(t *testing.T) {
 			w.Clock.Advance(2 * pruningDay)
 			w.runJob(postgres.PruneInboxJob{})
 			equal(t, "items a day after", 1, w.Count(items))
+			w.GraphQL(w.ServiceToken(), `{ pruned: newsExplain(memberId: 1, newsId: "CREATOR_RANKING:2:w")
+				unknown: newsExplain(memberId: 1, newsId: "CREATOR_RANKING:2:x") }`, nil).WantData(`{"pruned": "EXPIRED", "unknown": "NO_SUCH_ITEM"}`)
 
 			w.do(w.ServiceToken(), `creatorRankingPublish(input: {periodKey: "w", visibleFrom: %q, entries: [{creatorId: 1, rank: 1}]})`, w.Clock.Now().Format(time.RFC3339))
 			w.do(w.ServiceToken(), `postAnnounce(id: 1)`)

@@ -30,3 +30,6 @@ order by visible_from <= @now::timestamptz desc, visible_from desc, publication 
 
 -- name: NewsItemByKey :one
 select id, creator_id, visible_from from bff.news_item where source_key = $1;
+
+-- name: HasRankingBefore :one
+select exists (select from bff.ranking where period_key = @period_key and visible_from < @before);

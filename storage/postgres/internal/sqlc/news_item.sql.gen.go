@@ -12,6 +12,22 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/news"
 )
 
+const hasRankingBefore = `-- name: HasRankingBefore :one
+select exists (select from bff.ranking where period_key = $1 and visible_from < $2)
+`
+
+type HasRankingBeforeParams struct {
+	PeriodKey string
+	Before    time.Time
+}
+
+func (q *Queries) HasRankingBefore(ctx context.Context, arg HasRankingBeforeParams) (bool, error) {
+	row := q.db.QueryRow(ctx, hasRankingBefore, arg.PeriodKey, arg.Before)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const insertNewsItem = `-- name: InsertNewsItem :many
 insert into bff.news_item (source_key, type, creator_id, target_id, publication, cutoff, followed_by, published_at, visible_from)
 select $1, $2, $3, $4, no as publication, no as cutoff, $5, $6, $7 from nextval('bff.event_no') no
