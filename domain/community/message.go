@@ -14,11 +14,12 @@ const MessageList core.List = "messages"
 
 // Other systems write messages, at any size. A read returns no more than this of them.
 const (
-	MaxContentBytes = 32 << 10
-	MaxFiles        = 100
-	MaxFilesBytes   = 32 << 10 // of a message's files, as JSON
-	MaxMessages     = 5000     // of all the channels that are read together
-	maxEmojis       = 200      // in a message's list, and types in its counts
+	ShortTextBytes = 4 << 10 // a text up to this is always whole
+	LongTextsBytes = 1 << 20 // the longer texts that are read together each get an equal part of this, or ShortTextBytes
+	MaxFiles       = 100
+	MaxFilesBytes  = 32 << 10 // of a message's files, as JSON
+	MaxMessages    = 5000     // of all the channels that are read together
+	maxEmojis      = 200      // in a message's list, and types in its counts
 )
 
 // ErrTooManyMessages refuses a read of more than MaxMessages.
@@ -26,13 +27,14 @@ var ErrTooManyMessages = core.NewError(core.LimitExceeded, "these channels' page
 
 // Message is a top-level message of a text channel.
 type Message struct {
-	ID         int64
-	ChannelID  int64
-	AuthorID   int64
-	Content    string
-	CreatedAt  time.Time
-	ModifiedAt *time.Time
-	FilesJSON  []byte // as its writer left it; see Service.Files
+	ID          int64
+	ChannelID   int64
+	AuthorID    int64
+	Content     string
+	IsTruncated bool
+	CreatedAt   time.Time
+	ModifiedAt  *time.Time
+	FilesJSON   []byte // as its writer left it; see Service.Files
 }
 
 // Emoji is a member's reaction to a message.

@@ -843,6 +843,10 @@ func selectMessage(op *graphql.OperationContext, selections ast.SelectionSet) wr
 			return func(out []byte, v *T) []byte {
 				return appendString(out, v.Content)
 			}
+		case "isTruncated":
+			return func(out []byte, v *T) []byte {
+				return appendBoolean(out, v.IsTruncated)
+			}
 		case "createdAt":
 			return func(out []byte, v *T) []byte {
 				return appendDateTime(out, v.CreatedAt)

@@ -26,7 +26,7 @@ func (c *Community) MessagesAt(ctx context.Context, channelID, offset int64, lim
 func (c *Community) messages(ctx context.Context, channelIDs []int64, below core.Position, skip int64, size int) (map[int64][]*community.Message, error) {
 	rows, err := c.db.on(messageReads).Messages(ctx, sqlc.MessagesParams{
 		ChannelIDs: channelIDs, At: below.At, Below: below.Keys[0], Skip: skip, Size: size, Total: community.MaxMessages + 1,
-		ContentBytes: community.MaxContentBytes, MaxFiles: community.MaxFiles, FilesBytes: community.MaxFilesBytes,
+		ShortBytes: community.ShortTextBytes, LongBytes: community.LongTextsBytes, MaxFiles: community.MaxFiles, FilesBytes: community.MaxFilesBytes,
 	})
 	if len(rows) > community.MaxMessages {
 		return nil, community.ErrTooManyMessages

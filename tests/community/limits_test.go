@@ -45,12 +45,29 @@ func TestAMessagesTextAndFilesAreServedUpToABound(t *testing.T) {
 		files = (select jsonb_agg(jsonb_build_object('fileUrl', n || '.png') order by n) from generate_series(1, 5000) n) where id = 1`)
 	answer := w.query(ara, newestMessage, `content files { name }`)
 	answer.wantList(100, `{"name": "100.png"}`, inMessage("files")...)
-	if content, _ := answer.at(inMessage("content")...).(string); content != strings.Repeat("가", 10922) {
-		t.Errorf("the content has %d bytes, want the whole characters in 32 KiB", len(content))
+	if content, _ := answer.at(inMessage("content")...).(string); content != strings.Repeat("가", 1<<20/3) {
+		t.Errorf("the content has %d bytes, want the whole characters in 1 MiB", len(content))
 	}
 
 	w.Exec(`update server_message set files = jsonb_set(files, '{2, originalFilename}', to_jsonb(content)) where id = 1`)
 	w.get(ara, "/server/10/1").wantList(2, `{"fileUrl": "/2.png"}`, "data", "messages", "content", 0, "files")
+}
+
+func TestLongTextsShareAMebibyteAndOneThatIsCutSaysSo(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Exec(`insert into channel (id, server_id, name, channel_type) select n, 10, 'more', 'CHAT' from generate_series(1001, 1005) n`)
+	for _, c := range []struct{ messages, stored, served int }{{1, 1 << 20, 1 << 20}, {4, 300_000, 1 << 18}, {500, 4096, 4096}, {500, 5000, 4096}} {
+		w.Exec(`delete from server_message`)
+		w.Exec(`insert into server_message (channel_id, member_id, content)
+			select 1001 + n % 5, 1, repeat('x', $2::integer) from generate_series(0, $1::integer - 1) n`, c.messages, c.stored)
+		answer := w.query(ara, `{ server(id: 10) { channels { messages(first: 100) { nodes { content isTruncated } } } } }`)
+		channels, _ := answer.at("data", "server", "channels").([]any)
+		message, _ := answer.at("data", "server", "channels", len(channels)-5, "messages", "nodes", 0).(map[string]any)
+		if content, _ := message["content"].(string); len(content) != c.served || message["isTruncated"] != (c.served < c.stored) {
+			t.Errorf("%+v: got %d bytes, and isTruncated %v", c, len(content), message["isTruncated"])
+		}
+	}
 }
 
 func TestAServerListsItsFirstThousandChannelsAndCategoriesWithBoundedNames(t *testing.T) {

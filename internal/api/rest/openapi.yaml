@@ -577,7 +577,7 @@ components:
         count: { type: integer, minimum: 0, description: Undeleted comments. }
         profileImage: { $ref: '#/components/schemas/ImageUrl' }
         writer: { type: string }
-        content: { type: string }
+        content: { type: string, description: Texts over 4 KiB share 1 MiB of a page equally. One that is over its part is cut. }
         deleted: { type: boolean }
         files: { type: array, nullable: true, maxItems: 100, items: { $ref: '#/components/schemas/File' } }
         emojis: { type: array, description: The first 200 by id., maxItems: 200, items: { $ref: '#/components/schemas/Emoji' } }

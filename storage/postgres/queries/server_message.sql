@@ -2,16 +2,23 @@
 -- The conditions and the clamped time must match the index server_message_top_level to the letter.
 -- A subquery hides the limit from the planner. Knowing it, and expecting the average channel to be
 -- shorter than a page, the planner could choose to sort a whole channel.
-select page.id, page.channel_id, page.author_id, bff.prefix(page.content, @content_bytes::integer) as content, page.created_at, page.modified_at,
-       bff.first_entries(page.files, @max_files::integer, @files_bytes::integer) as files_json
-from (select unnest(@channel_ids::bigint[]) as id) wanted, lateral (
-    select * from (
-        select id, channel_id, member_id as author_id, content,
-               least(greatest(created_at, '0001-01-02 00:00Z'), '9999-12-30 00:00Z')::timestamptz as created_at, modified_at, files
-        from server_message where (parent_id is null or parent_id = 0) and not is_deleted) m
-    where m.channel_id = wanted.id and (m.created_at, m.id) < (@at::timestamptz, @below::bigint)
-    order by m.created_at desc, m.id desc offset @skip::bigint limit (select @size::integer)) page
-order by page.created_at desc, page.id desc limit (select @total::integer);
+with pages as (
+    select page.* from (select unnest(@channel_ids::bigint[]) as id) wanted, lateral (
+        select * from (
+            select id, channel_id, member_id as author_id, content,
+                   least(greatest(created_at, '0001-01-02 00:00Z'), '9999-12-30 00:00Z')::timestamptz as created_at, modified_at, files
+            from server_message where (parent_id is null or parent_id = 0) and not is_deleted) m
+        where m.channel_id = wanted.id and (m.created_at, m.id) < (@at::timestamptz, @below::bigint)
+        order by m.created_at desc, m.id desc offset @skip::bigint limit (select @size::integer)) page
+    order by page.created_at desc, page.id desc limit (select @total::integer)),
+allowed as (
+    select greatest(@short_bytes::integer, (@long_bytes::integer) / greatest(1, count(*)))::integer as bytes
+    from pages where octet_length(pages.content) > @short_bytes::integer)
+select pages.id, pages.channel_id, pages.author_id, bff.prefix(pages.content, allowed.bytes) as content,
+       (octet_length(pages.content) > allowed.bytes)::boolean as is_truncated, pages.created_at, pages.modified_at,
+       bff.first_entries(pages.files, @max_files::integer, @files_bytes::integer) as files_json
+from pages, allowed
+order by pages.created_at desc, pages.id desc;
 
 -- name: CountMessages :one
 select count(*) from server_message where channel_id = $1 and (parent_id is null or parent_id = 0) and not is_deleted;

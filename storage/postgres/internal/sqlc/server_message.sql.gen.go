@@ -134,38 +134,47 @@ func (q *Queries) Emojis(ctx context.Context, arg EmojisParams) ([]Emoji, error)
 }
 
 const messages = `-- name: Messages :many
-select page.id, page.channel_id, page.author_id, bff.prefix(page.content, $1::integer) as content, page.created_at, page.modified_at,
-       bff.first_entries(page.files, $2::integer, $3::integer) as files_json
-from (select unnest($4::bigint[]) as id) wanted, lateral (
-    select id, channel_id, author_id, content, created_at, modified_at, files from (
-        select id, channel_id, member_id as author_id, content,
-               least(greatest(created_at, '0001-01-02 00:00Z'), '9999-12-30 00:00Z')::timestamptz as created_at, modified_at, files
-        from server_message where (parent_id is null or parent_id = 0) and not is_deleted) m
-    where m.channel_id = wanted.id and (m.created_at, m.id) < ($5::timestamptz, $6::bigint)
-    order by m.created_at desc, m.id desc offset $7::bigint limit (select $8::integer)) page
-order by page.created_at desc, page.id desc limit (select $9::integer)
+with pages as (
+    select page.id, page.channel_id, page.author_id, page.content, page.created_at, page.modified_at, page.files from (select unnest($3::bigint[]) as id) wanted, lateral (
+        select id, channel_id, author_id, content, created_at, modified_at, files from (
+            select id, channel_id, member_id as author_id, content,
+                   least(greatest(created_at, '0001-01-02 00:00Z'), '9999-12-30 00:00Z')::timestamptz as created_at, modified_at, files
+            from server_message where (parent_id is null or parent_id = 0) and not is_deleted) m
+        where m.channel_id = wanted.id and (m.created_at, m.id) < ($4::timestamptz, $5::bigint)
+        order by m.created_at desc, m.id desc offset $6::bigint limit (select $7::integer)) page
+    order by page.created_at desc, page.id desc limit (select $8::integer)),
+allowed as (
+    select greatest($9::integer, ($10::integer) / greatest(1, count(*)))::integer as bytes
+    from pages where octet_length(pages.content) > $9::integer)
+select pages.id, pages.channel_id, pages.author_id, bff.prefix(pages.content, allowed.bytes) as content,
+       (octet_length(pages.content) > allowed.bytes)::boolean as is_truncated, pages.created_at, pages.modified_at,
+       bff.first_entries(pages.files, $1::integer, $2::integer) as files_json
+from pages, allowed
+order by pages.created_at desc, pages.id desc
 `
 
 type MessagesParams struct {
-	ContentBytes int
-	MaxFiles     int
-	FilesBytes   int
-	ChannelIDs   []int64
-	At           time.Time
-	Below        int64
-	Skip         int64
-	Size         int
-	Total        int
+	MaxFiles   int
+	FilesBytes int
+	ChannelIDs []int64
+	At         time.Time
+	Below      int64
+	Skip       int64
+	Size       int
+	Total      int
+	ShortBytes int
+	LongBytes  int
 }
 
 type MessagesRow struct {
-	ID         int64
-	ChannelID  int64
-	AuthorID   int64
-	Content    string
-	CreatedAt  time.Time
-	ModifiedAt *time.Time
-	FilesJSON  []byte
+	ID          int64
+	ChannelID   int64
+	AuthorID    int64
+	Content     string
+	IsTruncated bool
+	CreatedAt   time.Time
+	ModifiedAt  *time.Time
+	FilesJSON   []byte
 }
 
 // The conditions and the clamped time must match the index server_message_top_level to the letter.
@@ -173,7 +182,6 @@ type MessagesRow struct {
 // shorter than a page, the planner could choose to sort a whole channel.
 func (q *Queries) Messages(ctx context.Context, arg MessagesParams) ([]MessagesRow, error) {
 	rows, err := q.db.Query(ctx, messages,
-		arg.ContentBytes,
 		arg.MaxFiles,
 		arg.FilesBytes,
 		arg.ChannelIDs,
@@ -182,6 +190,8 @@ func (q *Queries) Messages(ctx context.Context, arg MessagesParams) ([]MessagesR
 		arg.Skip,
 		arg.Size,
 		arg.Total,
+		arg.ShortBytes,
+		arg.LongBytes,
 	)
 	if err != nil {
 		return nil, err
@@ -195,6 +205,7 @@ func (q *Queries) Messages(ctx context.Context, arg MessagesParams) ([]MessagesR
 			&i.ChannelID,
 			&i.AuthorID,
 			&i.Content,
+			&i.IsTruncated,
 			&i.CreatedAt,
 			&i.ModifiedAt,
 			&i.FilesJSON,
