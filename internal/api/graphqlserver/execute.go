@@ -89,7 +89,7 @@ func (s *Server) execute(ctx context.Context, op prepared) *graphql.Response {
 func (s *Server) run(
 	ctx context.Context, op prepared, definition *ast.OperationDefinition, resolve graphql.FieldMiddleware,
 ) (response *graphql.Response) {
-	if op.expensive {
+	if op.expensive && op.kind() != ast.Subscription { // events have workers of their own: see renderInTurn
 		if err := s.expensiveOperations.Acquire(ctx, 1); err != nil {
 			return failure(ctx, err)
 		}

@@ -3,10 +3,49 @@ package graphqlserver_test
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 )
+
+func manyFields(count int) (fields string) {
+	for i := range count {
+		fields += fmt.Sprintf(" b%d: b", i)
+	}
+	return fields
+}
+
+func TestExpensiveOperationsThatAreStuckHoldUpNeitherCheapOnesNorEvents(t *testing.T) {
+	t.Parallel()
+	const sent, admitted = 150, 68 // more are sent than the HTTP server has places
+	var refused atomic.Int64
+	release := make(chan struct{})
+	schema, feeds := feeding(resolvers{"required": func(context.Context) (string, error) { <-release; return "", nil }})
+	f := start(t, schema, func(s *settings) { s.HTTP.RequestTimeout = waitLimit })
+	subscriber := transports["sse"](f, "subscription { changed { a nodes { nodes { nodes { a b } } } } }")
+	source := await(t, feeds)
+
+	var clients sync.WaitGroup
+	defer clients.Wait()
+	defer close(release)
+	for range sent {
+		clients.Go(func() {
+			if strings.Contains(f.answer(plainJSON, "{ node { required }"+manyFields(20)+"}"), "too many expensive operations") {
+				refused.Add(1)
+			}
+		})
+	}
+	eventually(t, func() error {
+		if n := refused.Load(); n != sent-admitted {
+			return fmt.Errorf("%d were refused", n)
+		}
+		return nil
+	})
+	equal(t, f.answer(plainJSON, `{b}`), `{"data":{"b":"b"}}`)
+	source.events <- "one"
+	contains(t, subscriber.next(), `{"data":{"changed":{"a":"one"`)
+}
 
 func TestOnlyFourExpensiveOperationsRunAtOnceAndCheapOnesPass(t *testing.T) {
 	t.Parallel()
@@ -17,10 +56,7 @@ func TestOnlyFourExpensiveOperationsRunAtOnceAndCheapOnesPass(t *testing.T) {
 		<-release
 		return "a", nil
 	}}})
-	expensive := "a"
-	for i := range 20 {
-		expensive += fmt.Sprintf(" b%d: b", i)
-	}
+	expensive := "a" + manyFields(20)
 	var clients sync.WaitGroup
 	for range 16 {
 		clients.Go(func() { contains(t, f.answer(plainJSON, "{"+expensive+"}"), `{"data":{"a":"a"`) })

@@ -63,6 +63,15 @@ func (s *Server) serveAnswer(w http.ResponseWriter, r *http.Request, accept acce
 	if ctx != r.Context() {
 		r = r.WithContext(ctx)
 	}
+	if op.expensive {
+		if !s.expensiveRequests.TryAcquire(1) {
+			w.Header().Set("Retry-After", "1")
+			s.writeRefusal(w, r, accept, refuse(core.Unavailable, "too many expensive operations are waiting: try again shortly, or ask for less").
+				withStatus(http.StatusServiceUnavailable))
+			return
+		}
+		defer s.expensiveRequests.Release(1)
+	}
 	if accept.deferred {
 		if initial := split(&op); initial != nil {
 			s.serveDeferred(w, r, accept, op, initial)

@@ -101,10 +101,13 @@ func (sub *subscription) each(ctx context.Context, send func(*graphql.Response) 
 }
 
 // renderInTurn has a worker render the event. Workers keep their grown stacks while events are waiting.
-// Events that may wait for the database have workers of their own, so that they hold up no others.
+// Events that may wait for the database have workers of their own, and so do expensive ones, so that they hold up no others.
 func (sub *subscription) renderInTurn(ctx context.Context, event reflect.Value) (response *graphql.Response, err error) {
 	workers := sub.server.plainEvents
-	if sub.loads.Load() {
+	switch {
+	case sub.op.expensive:
+		workers = sub.server.expensiveEvents
+	case sub.loads.Load():
 		workers = sub.server.loadingEvents
 	}
 	done := make(chan struct{})
