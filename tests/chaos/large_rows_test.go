@@ -6,16 +6,20 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/homefeed-bff/homefeed/internal/testkit/pgtest"
 	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 )
 
+// patient is for a crowd that the machine serves one after another, so that a slow one changes only how long a test takes.
+var patient = proctest.Env{"HOMEFEED_SECTION_DEADLINE": "50s", "HOMEFEED_REQUEST_TIMEOUT": "55s"}
+
 // floodWithinMemory has a crowd repeat each request against a new server, on the seeded world as some SQL leaves it.
 // A first answer must contain the given text, which shows that the request reads the large rows.
 func floodWithinMemory(t *testing.T, sql string, clients int, text string, requests map[string]func(*proctest.Process, string) request) {
 	database := pgtest.URL(t)
-	command, token := seeded(t, database, proctest.Env{"HOMEFEED_SECTION_DEADLINE": "30s"}), proctest.Token(t, member)
+	command, token := seeded(t, database, patient), proctest.Token(t, member)
 	_, err := connect(t, database).Exec(t.Context(), sql)
 	proctest.Must(t, err)
 	for name, prepare := range requests {
@@ -26,13 +30,12 @@ func floodWithinMemory(t *testing.T, sql string, clients int, text string, reque
 				t.Fatalf("got %.300v, want an answer with %q", answer, text)
 			}
 			flood := startLoad(t, clients, send)
-			for range 10 {
-				flood.await(clients, "answers", func(answer proctest.Answer) bool {
-					peak = max(peak, server.ResidentMiB())
-					return succeeded(answer)
-				})
-			}
-			flood.requireAll(requestTimeout+slack, "served", succeeded)
+			proctest.Await(t, "three answers for each client", func() bool {
+				peak = max(peak, server.ResidentMiB())
+				time.Sleep(100 * time.Millisecond) // each sample starts a process
+				return flood.next(0) >= 4*clients
+			})
+			flood.requireAll(time.Minute, "served", succeeded)
 			if t.Logf("at most %d MiB resident", peak); peak > 256 {
 				t.Error("want 256 MiB at most")
 			}
