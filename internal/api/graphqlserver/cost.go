@@ -38,6 +38,23 @@ var longTexts = map[string]float64{
 	"Message.content": 10,
 }
 
+// bulky holds the fields that can make an answer far larger than its cost says. They are usually small, so they
+// are not charged for that, but an operation with one takes its turn with the expensive ones.
+var bulky = map[string]bool{
+	"Message.content": true,
+	"Message.files":   true,
+	"Message.emojis":  true,
+}
+
+func selectsBulky(tree *fieldTree) bool {
+	for _, child := range tree.children {
+		if on := child.field.ObjectDefinition; on != nil && bulky[on.Name+"."+child.field.Name] || selectsBulky(child) {
+			return true
+		}
+	}
+	return false
+}
+
 // reads holds the fields that read the database although they are not at the root and take no argument.
 var reads = map[string]bool{
 	"Viewer.unreadNewsCount": true,

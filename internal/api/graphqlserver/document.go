@@ -40,6 +40,7 @@ type operation struct {
 	definition  *ast.OperationDefinition
 	fields      *fieldTree
 	fixedCost   float64         // its cost, if it has no variables
+	isBulky     bool            // it selects one of the bulky fields
 	neverNull   map[string]bool // the variables that stand where null is not allowed
 	introspects bool
 }
@@ -106,6 +107,7 @@ func (d *documents) parse(query string) (*document, *refusal) {
 	}
 	doc.removeDefer()
 	for _, op := range doc.operations {
+		op.isBulky = selectsBulky(op.fields)
 		if len(op.definition.VariableDefinitions) == 0 {
 			op.fixedCost = costOf(op.fields, nil)
 		}

@@ -66,7 +66,7 @@ func (s *Server) prepare(req request) (prepared, *refusal) {
 	if cost > maxCost {
 		return prepared{}, overLimit("the query's cost of %.0f is over the limit of %d: ask for fewer fields or smaller pages", cost, maxCost)
 	}
-	ready.cost, ready.expensive = cost, cost > expensiveCost || op.introspects
+	ready.cost, ready.expensive = cost, cost > expensiveCost || op.introspects || op.isBulky
 	s.persisted.remember(req)
 	s.Observer.OperationStarted(string(ready.kind()))
 	return ready, nil

@@ -22,7 +22,7 @@ func TestExpensiveOperationsThatAreStuckHoldUpNeitherCheapOnesNorEvents(t *testi
 	var refused atomic.Int64
 	release := make(chan struct{})
 	schema, feeds := feeding(resolvers{"required": func(context.Context) (string, error) { <-release; return "", nil }})
-	f := start(t, schema, func(s *settings) { s.HTTP.RequestTimeout = waitLimit })
+	f := start(t, schema, func(s *settings) { s.HTTP.RequestTimeout, s.HTTP.QueueTimeout = waitLimit, waitLimit })
 	subscriber := transports["sse"](f, "subscription { changed { a nodes { nodes { nodes { a b } } } } }")
 	source := await(t, feeds)
 

@@ -1,7 +1,9 @@
 package graphqlserver
 
 import (
+	"context"
 	"net/http"
+	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -64,7 +66,7 @@ func (s *Server) serveAnswer(w http.ResponseWriter, r *http.Request, accept acce
 		r = r.WithContext(ctx)
 	}
 	if op.expensive {
-		if !s.expensiveRequests.TryAcquire(1) {
+		if !s.admitExpensive(ctx) {
 			w.Header().Set("Retry-After", "1")
 			s.writeRefusal(w, r, accept, refuse(core.Unavailable, "too many expensive operations are waiting: try again shortly, or ask for less").
 				withStatus(http.StatusServiceUnavailable))
@@ -88,6 +90,13 @@ func (s *Server) serveAnswer(w http.ResponseWriter, r *http.Request, accept acce
 	default:
 		s.writeResponse(w, r, accept, http.StatusOK, response)
 	}
+}
+
+// admitExpensive waits a moment for a place, which is enough for a burst while the line moves.
+func (s *Server) admitExpensive(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, 250*time.Millisecond)
+	defer cancel()
+	return s.expensiveRequests.Acquire(ctx, 1) == nil
 }
 
 func (s *Server) writeRefusal(w http.ResponseWriter, r *http.Request, accept accepted, refused *refusal) {
