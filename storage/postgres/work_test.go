@@ -12,7 +12,7 @@ func TestTheKindsOfWorkHaveDistinctNamesAndTheDefaultPoolHoldsEveryReservation(t
 		if names[kind.Name] {
 			t.Errorf("two kinds are named %s", kind.Name)
 		}
-		if names[kind.Name] = true; kind.Priority != connpool.Ordinary {
+		if names[kind.Name] = true; kind.Priority >= connpool.Reserved {
 			reservations++
 		}
 	}

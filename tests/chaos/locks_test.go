@@ -36,7 +36,7 @@ const (
 var (
 	unfollows = stuckWork{holdRow, member, 1, 16, unfollow}
 	posts     = stuckWork{`create index on creator_community (content)`, creator, 16, 16, `mutation { postCreate(input: {text: "text"}) { userErrors { code } } }`}
-	entries   = stuckWork{`lock table server_message`, member, 40, 40, `{ server(id: 9000) { channels { messages { nodes { id } } } } }`}
+	entries   = stuckWork{`lock table server_message`, member, 40, 40, `{ server(id: 9000) { channels { messages { nodes { id content } } } } }`}
 )
 
 func (w stuckWork) from(clients int) stuckWork {
@@ -82,6 +82,7 @@ func TestWorkThatWaitsForALockFailsNobodyElsesTab(t *testing.T) {
 
 			others := []*load{startLoad(t, 2, asking(server, token, tabQuery)), startLoad(t, 1, getting(server, "", "/readyz"))}
 			if c.otherWrite {
+				others = append(others, startLoad(t, 1, asking(server, token, `{ __schema { queryType { name } } }`))) // it counts as expensive
 				others = append(others, startLoad(t, 1, asking(server, token, follow)))
 			}
 			for _, l := range stuck {

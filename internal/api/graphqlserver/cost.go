@@ -39,7 +39,7 @@ var longTexts = map[string]float64{
 }
 
 // bulky holds the fields that can make an answer far larger than its cost says. They are usually small, so they
-// are not charged for that, but an operation with one takes its turn with the expensive ones.
+// are not charged for that, but an operation with one counts as expensive.
 var bulky = map[string]bool{
 	"Message.content": true,
 	"Message.files":   true,

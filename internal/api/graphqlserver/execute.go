@@ -90,10 +90,11 @@ func (s *Server) run(
 	ctx context.Context, op prepared, definition *ast.OperationDefinition, resolve graphql.FieldMiddleware,
 ) (response *graphql.Response) {
 	if op.expensive && op.kind() != ast.Subscription { // events have workers of their own: see renderInTurn
-		if err := s.expensiveOperations.Acquire(ctx, 1); err != nil {
+		running := s.expensive.queueOf(op).running
+		if err := running.Acquire(ctx, 1); err != nil {
 			return failure(ctx, err)
 		}
-		defer s.expensiveOperations.Release(1)
+		defer running.Release(1)
 	}
 	defer func() {
 		if cause := recover(); cause != nil {

@@ -75,3 +75,25 @@ func TestOnlyFourExpensiveOperationsRunAtOnceAndCheapOnesPass(t *testing.T) {
 	close(release)
 	clients.Wait()
 }
+
+func TestExpensiveOperationsThatAreStuckOnSocketsHoldUpNoCheapOne(t *testing.T) {
+	t.Parallel()
+	const sockets, admitted = 100, 68 // more than all sockets may run at once
+	release := make(chan struct{})
+	defer close(release)
+	f := start(t, &toySchema{resolvers: resolvers{"required": func(context.Context) (string, error) { <-release; return "", nil }}},
+		func(s *settings) { s.HTTP.RequestTimeout = waitLimit })
+	answers := make(chan string, sockets)
+	for range sockets {
+		s := f.connect()
+		s.subscribe("1", "{ node { required }"+manyFields(20)+"}")
+		go func() {
+			_, answer, _ := s.conn.Read(t.Context()) // the end of the test ends it
+			answers <- string(answer)
+		}()
+	}
+	for range sockets - admitted {
+		contains(t, await(t, answers), "too many expensive operations")
+	}
+	contains(t, f.connect().ask(`{b}`), `{"b":"b"}`)
+}

@@ -1,9 +1,7 @@
 package graphqlserver
 
 import (
-	"context"
 	"net/http"
-	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -65,15 +63,13 @@ func (s *Server) serveAnswer(w http.ResponseWriter, r *http.Request, accept acce
 	if ctx != r.Context() {
 		r = r.WithContext(ctx)
 	}
-	if op.expensive {
-		if !s.admitExpensive(ctx) {
-			w.Header().Set("Retry-After", "1")
-			s.writeRefusal(w, r, accept, refuse(core.Unavailable, "too many expensive operations are waiting: try again shortly, or ask for less").
-				withStatus(http.StatusServiceUnavailable))
-			return
-		}
-		defer s.expensiveRequests.Release(1)
+	leave, refused := s.expensive.admit(ctx, op)
+	if refused != nil {
+		w.Header().Set("Retry-After", "1")
+		s.writeRefusal(w, r, accept, refused)
+		return
 	}
+	defer leave()
 	if accept.deferred {
 		if initial := split(&op); initial != nil {
 			s.serveDeferred(w, r, accept, op, initial)
@@ -90,13 +86,6 @@ func (s *Server) serveAnswer(w http.ResponseWriter, r *http.Request, accept acce
 	default:
 		s.writeResponse(w, r, accept, http.StatusOK, response)
 	}
-}
-
-// admitExpensive waits a moment for a place, which is enough for a burst while the line moves.
-func (s *Server) admitExpensive(ctx context.Context) bool {
-	ctx, cancel := context.WithTimeout(ctx, 250*time.Millisecond)
-	defer cancel()
-	return s.expensiveRequests.Acquire(ctx, 1) == nil
 }
 
 func (s *Server) writeRefusal(w http.ResponseWriter, r *http.Request, accept accepted, refused *refusal) {

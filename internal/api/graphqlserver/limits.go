@@ -11,11 +11,6 @@ const (
 	maxMutationFields = 10
 	maxCost           = 16_000 // about ten full tabs
 
-	expensiveCost                = 2_000 // more than a full tab
-	maxExpensiveOperationsAtOnce = 4
-	// Each holds one of the HTTP server's places for requests, and those that run may be stuck behind a lock.
-	maxExpensiveRequestsWaiting = 64
-
 	// A name is repeated in every row of the answer, and compared with the schema's names for suggestions.
 	maxNameLength = 255
 	// Brackets of any kind, in the query or in its variables.

@@ -82,9 +82,8 @@ type Server struct {
 	// The HTTP server does not count streams as requests in flight, so their work is bounded here.
 	plainEvents, loadingEvents, expensiveEvents                             pond.Pool
 	socketOperations, socketOpenings, largeMessages, anonymousLargeMessages *semaphore.Weighted
-	// The HTTP server counts requests whatever they cost. Only a few expensive ones run at once, which bounds their memory.
-	expensiveOperations *semaphore.Weighted
-	expensiveRequests   *semaphore.Weighted // running or waiting
+
+	expensive *expensiveLimits
 }
 
 // New returns a server.
@@ -102,12 +101,11 @@ func New(settings Settings, config Config) *Server {
 		plainEvents:            pond.NewPool(2 * runtime.GOMAXPROCS(0)),
 		loadingEvents:          pond.NewPool(maxLoadingEventsAtOnce),
 		expensiveEvents:        pond.NewPool(maxExpensiveOperationsAtOnce / 2),
-		expensiveRequests:      semaphore.NewWeighted(maxExpensiveOperationsAtOnce + maxExpensiveRequestsWaiting),
 		socketOperations:       semaphore.NewWeighted(maxSocketOperationsAtOnce),
 		socketOpenings:         semaphore.NewWeighted(maxSocketOpeningsAtOnce),
 		anonymousLargeMessages: semaphore.NewWeighted(maxLargeMessagesAtOnce / 8),
 		largeMessages:          semaphore.NewWeighted(maxLargeMessagesAtOnce),
-		expensiveOperations:    semaphore.NewWeighted(maxExpensiveOperationsAtOnce),
+		expensive:              newExpensiveLimits(),
 	}
 }
 

@@ -19,7 +19,7 @@ const (
 	maxOperationsPerSocket = 20
 	// Both are over all sockets. Subscriptions count apart, and only while they are being opened,
 	// so that queries do not wait behind a crowd that reconnects.
-	maxSocketOperationsAtOnce = 64
+	maxSocketOperationsAtOnce = maxExpensiveOperationsWaiting + 32 // so that expensive ones cannot take them all
 	maxSocketOpeningsAtOnce   = 32
 )
 
@@ -131,7 +131,13 @@ func (o *socketOperation) answer(ctx context.Context, op prepared, release func(
 	defer span.End(nil) // report gives it the errors
 	bounded, cancel := context.WithTimeout(ctx, o.server.WorkTimeout)
 	defer cancel()
+	leave, refused := o.server.expensive.admit(bounded, op)
+	if refused != nil {
+		release()
+		return o.finish(ctx, refused.errors)
+	}
 	response := o.server.execute(bounded, op)
+	leave()
 	release()
 	if response.Data == nil || ctx.Err() != nil {
 		return o.finish(ctx, response.Errors)
