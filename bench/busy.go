@@ -18,8 +18,8 @@ func measureBusy(ctx context.Context, h *harness, res *result) error {
 	p := h.smallPlan()
 	p.busy = true
 	graphQL, legacy, peer, err := h.compareWithPeer(ctx, res, p, (*world).memberIDs, fullLoad)
-	res.atLeast("GraphQL tabs a second, beside a writer", tabsPerSecond.of(graphQL), tabsPerSecond.of(peer), 3)
-	res.atLeast("Legacy route tabs a second, beside a writer", tabsPerSecond.of(legacy), tabsPerSecond.of(peer), 5)
+	res.atLeast("GraphQL tabs a second, beside a writer", tabsPerSecond.of(graphQL), tabsPerSecond.of(peer), 6)
+	res.atLeast("Legacy route tabs a second, beside a writer", tabsPerSecond.of(legacy), tabsPerSecond.of(peer), 6)
 	return err
 }
 

@@ -76,16 +76,21 @@ func (h *harness) token(member int64) string {
 	return token
 }
 
-func (h *harness) buildServer(ctx context.Context) error {
-	if h.Server != "" {
-		return nil
+func (h *harness) buildServer(ctx context.Context) (err error) {
+	if h.Server == "" {
+		h.Server, err = h.build(ctx, "homefeed", ".")
 	}
-	log.Println("building homefeed")
-	h.Server = filepath.Join(h.scratch, "homefeed")
-	build := exec.CommandContext(ctx, "go", "build", "-o", h.Server, ".")
+	return err
+}
+
+// build compiles one of the repository's programs, and returns its path.
+func (h *harness) build(ctx context.Context, name, pkg string) (string, error) {
+	log.Println("building", name)
+	binary := filepath.Join(h.scratch, name)
+	build := exec.CommandContext(ctx, "go", "build", "-o", binary, pkg)
 	build.Dir = h.root
 	_, err := output(build)
-	return err
+	return binary, err
 }
 
 func (h *harness) peerDir() string { return filepath.Join(h.root, "bench", "peer") }

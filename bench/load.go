@@ -26,7 +26,7 @@ const (
 )
 
 // load asks for the tabs of random members. The generator shares the cores with what it measures, so it
-// writes ready-made requests to bare connections, from one thread, and asks for no compression.
+// writes ready-made requests to bare connections, from one thread.
 type load struct {
 	route       route
 	tokens      []string
@@ -47,6 +47,7 @@ type timings struct {
 	latencies []time.Duration // sorted
 	elapsed   time.Duration
 	bytes     int64
+	gzipped   [][]byte // the compressed answers, which are yet to be checked
 }
 
 func (t timings) perSecond() float64 { return float64(len(t.latencies)) / t.elapsed.Seconds() }
@@ -96,6 +97,7 @@ func (l load) runDuring(ctx context.Context, work func(context.Context) error) (
 	seen := timings{elapsed: time.Since(arrivals.start)}
 	for _, c := range clients {
 		seen.latencies, seen.bytes = append(seen.latencies, c.latencies...), seen.bytes+c.bytes
+		seen.gzipped = append(seen.gzipped, c.gzipped...)
 	}
 	slices.Sort(seen.latencies)
 	if err == nil && len(seen.latencies) == 0 {
@@ -133,6 +135,7 @@ type client struct {
 	body      bytes.Buffer
 	latencies []time.Duration
 	bytes     int64
+	gzipped   [][]byte
 }
 
 func (c *client) askForTab(r route, token string) error {
@@ -153,5 +156,12 @@ func (c *client) askForTab(r route, token string) error {
 		return err
 	}
 	c.bytes += size
-	return checkTab(response, c.body.Bytes())
+	if err := checkHeader(response, c.body.Bytes()); err != nil {
+		return err
+	}
+	if r.gzip {
+		c.gzipped = append(c.gzipped, bytes.Clone(c.body.Bytes()))
+		return nil
+	}
+	return checkBody(c.body.Bytes())
 }

@@ -13,14 +13,17 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 	_ "time/tzdata"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
 )
 
 type options struct {
-	Scenarios []string `arg:"" optional:"" enum:"throughput,busy,latency,large,follows,delivery,notifications,rebuild,streams,extremes,regression,mirror-copy,mirror-growth,mirror-lag,profile,seed,report" help:"What to run: ${enum}. The last seven run only when named."`
+	Scenarios []string `arg:"" optional:"" enum:"${scenarios}" help:"What to run: ${enum}. Those from regression on run only when named."`
 
 	Rounds   int    `default:"5" help:"Timed rounds of each measurement."`
 	Seconds  int    `default:"5" help:"Length of one timed load. A warm-up is twice as long, and a profile four times."`
@@ -41,32 +44,10 @@ func (o *options) Validate() error {
 	return nil
 }
 
-// scenario takes measurements into a result. What it starts is stopped when it returns.
-type scenario func(context.Context, *harness, *result) error
-
-var scenarios = map[string]scenario{
-	"throughput": measureThroughput,
-	"busy":       measureBusy,
-	"latency":    measureLatency,
-	"large":      measureLargeWorld,
-	"follows":    measureManyFollows,
-	"delivery":   measureDelivery,
-	"rebuild":    measureRebuild,
-	"streams":    measureStreams,
-	"extremes":   measureExtremes,
-	"regression": measureRegression,
-	"profile":    saveProfiles,
-	"seed":       seedWorlds,
-	"report":     func(context.Context, *harness, *result) error { return nil },
-
-	"notifications": measureNotifications,
-
-	"mirror-copy": measureMirrorCopy, "mirror-growth": measureMirrorGrowth, "mirror-lag": measureMirrorLag,
-}
-
 func main() {
 	var o options
-	kong.Parse(&o, kong.Name("bench"), kong.Description("Measure homefeed against PostGraphile and its speed targets."))
+	names := kong.Vars{"scenarios": strings.Join(core.Map(scenarios, func(s scenario) string { return s.name }), ",")}
+	kong.Parse(&o, names, kong.Name("bench"), kong.Description("Measure homefeed against PostGraphile and its speed targets."))
 	log.SetFlags(log.Ltime)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, o)
@@ -80,35 +61,29 @@ func main() {
 }
 
 func run(ctx context.Context, o options) error {
-	if len(o.Scenarios) == 0 {
-		o.Scenarios = []string{"throughput", "busy", "latency", "streams", "large", "follows", "delivery", "notifications", "rebuild", "extremes"}
-	}
+	list := chosen(o.Scenarios)
 	h, err := newHarness(ctx, o)
 	if err != nil {
 		return err
 	}
 	defer h.close()
-	if slices.ContainsFunc(o.Scenarios, usesPeer) {
+	if slices.ContainsFunc(list, func(s scenario) bool { return s.usesPeer }) {
 		if err := h.installPeer(ctx); err != nil { // now, rather than after minutes of seeding
 			return err
 		}
 	}
-	for _, name := range o.Scenarios {
-		log.Println("==", name)
-		measured := &result{Scenario: name, Conditions: h.conditions(ctx)}
-		err := scenarios[name](ctx, h, measured)
+	for _, s := range list {
+		log.Println("==", s.name)
+		measured := &result{Scenario: s.name, Conditions: h.conditions(ctx)}
+		err := s.run(ctx, h, measured)
 		measured.Conditions.Software = slices.Sorted(maps.Values(h.software))
 		h.stopAll()
 		if err == nil && len(measured.Targets) > 0 {
 			err = measured.save(o.Out)
 		}
 		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+			return fmt.Errorf("%s: %w", s.name, err)
 		}
 	}
 	return writeReport(o.Out, os.Stdout)
-}
-
-func usesPeer(scenario string) bool {
-	return scenario == "throughput" || scenario == "busy" || scenario == "latency" || scenario == "follows"
 }

@@ -11,7 +11,7 @@ import (
 
 // saveProfiles writes a CPU profile of each route at full load. Profiling slows the server, so it records no figures.
 func saveProfiles(ctx context.Context, h *harness, _ *result) error {
-	s, err := h.serve(ctx, h.smallPlan(), nil)
+	s, err := h.serve(ctx, h.smallPlan(), nil, everyFeature...)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,10 @@ import (
 	"strings"
 )
 
-const legacyPath = "/api/v2/home/following"
+const (
+	legacyPath     = "/api/v2/home/following"
+	acceptLanguage = "ja-JP,ja;q=0.9,en-US;q=0.8" // not the first language, so that a server that ignored it would disagree
+)
 
 var (
 	//go:embed tab.graphql
@@ -32,35 +35,49 @@ type route struct {
 	server *server
 	head   string // the HTTP request up to its token
 	tail   string // and after it
+	gzip   bool   // the answers are compressed
 }
 
-func (s *server) graphQL() route {
+func (s *server) graphQL() route { return s.post(tabRequest, "") }
+
+// post returns a GraphQL request, with further header lines.
+func (s *server) post(body, headers string) route {
 	name := s.name
 	if s.admin != "" {
 		name += " GraphQL"
 	}
 	return route{
-		name: name, server: s,
-		head: "POST /graphql HTTP/1.1\r\nHost: " + s.addr + "\r\nAuthorization: Bearer ",
-		tail: fmt.Sprintf("\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", len(tabRequest), tabRequest),
+		name: name, server: s, head: s.head("POST /graphql"),
+		tail: fmt.Sprintf("\r\n%sContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", headers, len(body), body),
 	}
 }
 
-func (s *server) legacy() route {
-	return route{
-		name: s.name + " legacy route", server: s,
-		head: "GET " + legacyPath + " HTTP/1.1\r\nHost: " + s.addr + "\r\nAuthorization: Bearer ", tail: "\r\n\r\n",
-	}
+func (s *server) legacy() route { return s.get(s.name+" legacy route", legacyPath) }
+
+func (s *server) get(name, path string) route {
+	return route{name: name, server: s, head: s.head("GET " + path), tail: "\r\n\r\n"}
 }
 
-// checkTab refuses an answer that is not a member's whole tab. It only searches, to stay cheap under
-// load; users' text cannot mislead it, because the quotes in a JSON string are escaped.
-func checkTab(response *http.Response, body []byte) error {
+func (s *server) head(target string) string {
+	return target + " HTTP/1.1\r\nHost: " + s.addr + "\r\nAccept-Language: " + acceptLanguage + "\r\nAuthorization: Bearer "
+}
+
+// checkHeader and checkBody refuse an answer that is not a member's whole tab.
+func checkHeader(response *http.Response, body []byte) error {
 	switch degraded := response.Header.Get("X-Degraded-Sections"); {
-	case response.StatusCode != http.StatusOK, bytes.Contains(body, []byte(`"errors":`)):
+	case response.StatusCode != http.StatusOK:
 		return fmt.Errorf("got status %d and %.500s", response.StatusCode, body)
 	case degraded != "":
 		return fmt.Errorf("got a tab without %s", degraded)
+	}
+	return nil
+}
+
+// checkBody only searches, to stay cheap under load. Users' text cannot mislead it, because the quotes in a JSON string are escaped.
+func checkBody(body []byte) error {
+	switch {
+	case bytes.Contains(body, []byte(`"errors":`)):
+		return fmt.Errorf("got errors: %.500s", body)
 	case !bytes.Contains(body, []byte(`"isLoginRequired":false`)):
 		return fmt.Errorf("got no member's tab: %.500s", body)
 	}
@@ -74,6 +91,7 @@ func fetch(ctx context.Context, method, url, token, body string) (status int, an
 		return 0, nil, err
 	}
 	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Accept-Language", acceptLanguage)
 	if token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
 	}

@@ -111,8 +111,8 @@ func (r *result) save(dir string) error {
 // loadResults reads the results that dir holds, in the report's order.
 func loadResults(dir string) ([]*result, error) {
 	var results []*result
-	for _, scenario := range []string{"throughput", "busy", "latency", "large", "follows", "delivery", "notifications", "rebuild", "streams", "extremes", "regression", "mirror-copy", "mirror-growth", "mirror-lag"} {
-		path := filepath.Join(dir, scenario+".json")
+	for _, scenario := range scenarios {
+		path := filepath.Join(dir, scenario.name+".json")
 		text, err := os.ReadFile(path)
 		if os.IsNotExist(err) {
 			continue

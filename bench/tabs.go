@@ -20,16 +20,24 @@ var (
 	peakMemory    = measure{"Peak resident memory", "MiB"}
 )
 
+// everyFeature turns on all that can cost a tab time. Paid posts are in the seed.
+var everyFeature = []string{"--auto-announce", "--languages=ko,en,ja"}
+
 func measureThroughput(ctx context.Context, h *harness, res *result) error {
 	res.Title = "32 connections"
-	graphQL, legacy, peer, err := h.compareWithPeer(ctx, res, h.smallPlan(), (*world).memberIDs, fullLoad)
+	ours, theirs, tokens, err := h.serveBesidePeer(ctx, h.smallPlan(), (*world).memberIDs)
 	if err != nil {
 		return err
 	}
-	res.atLeast("GraphQL tabs a second, 32 connections", tabsPerSecond.of(graphQL), tabsPerSecond.of(peer), 3)
-	res.atLeast("Legacy route tabs a second, 32 connections", tabsPerSecond.of(legacy), tabsPerSecond.of(peer), 5)
+	floor, err := h.floorLoads(ctx, ours, tokens)
+	if err != nil {
+		return err
+	}
+	graphQL, legacy, peer := ours.graphQL().name, ours.legacy().name, theirs.name
+	res.atLeast("GraphQL tabs a second, 32 connections", tabsPerSecond.of(graphQL), tabsPerSecond.of(peer), 7)
+	res.atLeast("Legacy route tabs a second, 32 connections", tabsPerSecond.of(legacy), tabsPerSecond.of(peer), 7)
 	res.atMost("GraphQL p99, 32 connections", p99Latency.of(graphQL), p99Latency.of(peer), 0.5)
-	return nil
+	return h.alternate(ctx, res, append(tabLoads(ours, theirs, tokens, fullLoad), floor...)...)
 }
 
 func measureLatency(ctx context.Context, h *harness, res *result) error {
@@ -55,26 +63,33 @@ func measureManyFollows(ctx context.Context, h *harness, res *result) error {
 
 // compareWithPeer times homefeed's two routes and the peer on one world, and returns their names in the result.
 func (h *harness) compareWithPeer(ctx context.Context, res *result, p plan, members func(*world) []int64, connections int) (graphQL, legacy, peer string, err error) {
-	ours, err := h.serve(ctx, p, nil)
+	ours, theirs, tokens, err := h.serveBesidePeer(ctx, p, members)
 	if err != nil {
-		return "", "", "", err
-	}
-	theirs, err := h.startPeer(ctx, ours.world)
-	if err != nil {
-		return "", "", "", err
-	}
-	tokens := h.tokens(members(ours.world))
-	if err := requireAgreement(ctx, ours, theirs, tokens); err != nil {
 		return "", "", "", err
 	}
 	if p.busy {
 		defer keepWriting(ctx, ours.world, &err)()
 	}
-	var loads []load
+	return ours.graphQL().name, ours.legacy().name, theirs.name, h.alternate(ctx, res, tabLoads(ours, theirs, tokens, connections)...)
+}
+
+// serveBesidePeer runs both servers over one world, and makes sure that they give the members the same tabs.
+func (h *harness) serveBesidePeer(ctx context.Context, p plan, members func(*world) []int64) (ours, theirs *server, tokens []string, err error) {
+	if ours, err = h.serve(ctx, p, nil, everyFeature...); err != nil {
+		return nil, nil, nil, err
+	}
+	if theirs, err = h.startPeer(ctx, ours.world); err != nil {
+		return nil, nil, nil, err
+	}
+	tokens = h.tokens(members(ours.world))
+	return ours, theirs, tokens, requireAgreement(ctx, ours, theirs, tokens)
+}
+
+func tabLoads(ours, theirs *server, tokens []string, connections int) (loads []load) {
 	for _, route := range []route{ours.graphQL(), ours.legacy(), theirs.graphQL()} {
 		loads = append(loads, load{route: route, tokens: tokens, connections: connections})
 	}
-	return loads[0].route.name, loads[1].route.name, loads[2].route.name, h.alternate(ctx, res, loads...)
+	return loads
 }
 
 // measureLargeWorld runs a homefeed on each world. Their peak memory includes the warm-up at full load.
@@ -100,12 +115,12 @@ func measureLargeWorld(ctx context.Context, h *harness, res *result) error {
 }
 
 // serve runs homefeed over a world.
-func (h *harness) serve(ctx context.Context, p plan, postgresParameters map[string]string) (*server, error) {
+func (h *harness) serve(ctx context.Context, p plan, postgresParameters map[string]string, flags ...string) (*server, error) {
 	w, err := h.openWorld(ctx, p, postgresParameters)
 	if err != nil {
 		return nil, err
 	}
-	s, err := h.startHomefeed(ctx, w)
+	s, err := h.startHomefeed(ctx, w, flags...)
 	if err != nil {
 		return nil, err
 	}
@@ -183,7 +198,7 @@ func (h *harness) timeLoad(ctx context.Context, res *result, l load) error {
 	res.add(answerSize.of(name), float64(seen.bytes)/tabs/1000)
 	log.Printf("%-22s %6.0f tabs/s  median %6.2f ms  p99 %6.2f ms  CPU ms a tab: server %.2f, PostgreSQL %.2f, generator %.2f",
 		name, seen.perSecond(), seen.percentile(50), seen.percentile(99), cpu[0], cpu[1], cpu[2])
-	return nil
+	return checkGzipped(seen.gzipped)
 }
 
 // cpuTimes returns what the server, its PostgreSQL and the benchmark itself have used.

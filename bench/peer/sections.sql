@@ -1,4 +1,4 @@
--- The following tab for PostGraphile: a function per section, with homefeed's rules and default settings.
+-- The following tab for PostGraphile: a function per section, with homefeed's rules and three languages.
 --
 -- Written for speed. PL/pgSQL keeps its plans, where a SQL function would be planned on every call.
 -- What the sections share about the member is read once. Rows are sorted before they are joined to
@@ -14,6 +14,7 @@ create schema peer_rules;
 create type peer.tab as (
     is_login_required boolean,
     member_id         bigint,
+    language          text,
     sees_adult        boolean,
     barred_audience   text,
     is_creator        boolean,
@@ -49,14 +50,17 @@ return coalesce(peer_rules.image_url(path), '/profile/default-profile.png');
 create function peer_rules.utc(at timestamptz) returns text language sql stable
 return to_char(at at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"');
 
-create function peer_rules.live_title(title text, nickname text) returns text language sql immutable
-return case when btrim(title) = '' then nickname || '님의 라이브' else title end;
+create function peer_rules.label(language text, ko text, en text, ja text) returns text language sql immutable
+return case language when 'en' then en when 'ja' then ja else ko end;
 
-create function peer.following_tab(caller bigint) returns peer.tab language plpgsql stable as $$
+create function peer_rules.live_title(language text, title text, nickname text) returns text language sql immutable
+return case when btrim(title) = '' then nickname || peer_rules.label(language, '님의 라이브', $$'s live$$, 'さんのライブ') else title end;
+
+create function peer.following_tab(caller bigint, language text) returns peer.tab language plpgsql stable as $$
 declare
     tab peer.tab;
 begin
-    select false, m.id,
+    select false, m.id, language,
            m.is_adult_content_visible and (m.is_auth or upper(btrim(coalesce(m.country_code, ''))) not in ('KR', '')),
            case m.gender when 'MALE' then 'FEMALE_ONLY' when 'FEMALE' then 'MALE_ONLY' else '' end,
            m.role = 'CREATOR',
@@ -90,7 +94,7 @@ create function peer.tab_on_air_lives(tab peer.tab) returns setof peer.live lang
 begin
     return query
     select l.id, (c.id, c.nickname, peer_rules.profile_url(c.profile_image), true, false, null)::peer.creator,
-           peer_rules.live_title(l.title, c.nickname), peer_rules.utc(l.begin_date_time)
+           peer_rules.live_title(tab.language, l.title, c.nickname), peer_rules.utc(l.begin_date_time)
     from (select l.id, l.member_id, l.title, l.begin_date_time
           from creator_following f
           join live_room l on l.member_id = f.creator_id and l.is_active and l.channel_name <> ''
@@ -107,8 +111,8 @@ create function peer.tab_recent_chats(tab peer.tab) returns setof peer.chat lang
 begin
     return query
     select r.id, r.chat_type, target.name, peer_rules.profile_url(target.image),
-           case when r.message_type = 'VOICE' then '[음성 메시지]'
-                when r.message_type = 'IMAGE' then '[이미지]'
+           case when r.message_type = 'VOICE' then peer_rules.label(tab.language, '[음성 메시지]', '[Voice message]', '[音声メッセージ]')
+                when r.message_type = 'IMAGE' then peer_rules.label(tab.language, '[이미지]', '[Image]', '[画像]')
                 when length(r.message) > 30 then left(r.message, 30) || '...'
                 else r.message end,
            peer_rules.utc(r.created_at)
@@ -139,7 +143,7 @@ declare
 begin
     return query
     select s.type || ':' || s.id, (c.id, c.nickname, peer_rules.profile_url(c.profile_image), true, false, null)::peer.creator,
-           case s.type when 'LIVE' then peer_rules.live_title(s.title, c.nickname) else s.title end,
+           case s.type when 'LIVE' then peer_rules.live_title(tab.language, s.title, c.nickname) else s.title end,
            s.type, s.id, peer_rules.utc(s.at), s.is_on_air
     from (select f.creator_id, s.*
           from creator_following f
@@ -185,7 +189,7 @@ begin
         select title, detail, cover_image, created_at, coalesce(release_date, created_at), false from content
         where n.type = 'AUDIO_CONTENT' and id = n.target_id and is_active and (tab.sees_adult or not is_adult)
         union all
-        select null, n.rank || '위', null, n.published_at, n.visible_from, false
+        select null, peer_rules.label(tab.language, n.rank || '위', 'No. ' || n.rank, n.rank || '位'), null, n.published_at, n.visible_from, false
         where n.rank is not null and n.visible_from > now() - interval '168 hours'
         limit 1) s (title, body, image, occurred_at, visible_from, is_locked)
     join member c on c.id = i.creator_id and c.is_active and c.role = 'CREATOR'

@@ -1,7 +1,9 @@
 // PostGraphile over homefeed's tables, answering the same query as homefeed. The rules are in sections.sql.
 import cluster from "node:cluster";
-import { createSecretKey } from "node:crypto";
+import { createHash, createSecretKey } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { gzipSync } from "node:zlib";
 import jwt from "jsonwebtoken";
 import { postgraphile } from "postgraphile";
 import { TYPES } from "postgraphile/@dataplan/pg";
@@ -28,6 +30,12 @@ function memberOf(request) {
   return token ? jwt.verify(token, key, { algorithms: ["HS256", "HS384", "HS512"] }).sub : null;
 }
 
+// This is easier than homefeed's rule, which weighs all of the header's languages.
+function languageOf(request) {
+  const first = request.headers["accept-language"]?.slice(0, 2);
+  return ["en", "ja"].includes(first) ? first : "ko";
+}
+
 // The member goes in as an argument. The usual way, pgSettings, costs a transaction and three more round trips.
 const FollowingTabPlugin = extendSchema((build) => ({
   typeDefs: "extend type Query { followingTab: Tab }",
@@ -35,7 +43,10 @@ const FollowingTabPlugin = extendSchema((build) => ({
     Query: {
       plans: {
         followingTab: () =>
-          build.pgResources.following_tab.execute([{ step: context().get("memberId"), pgCodec: TYPES.bigint }]),
+          build.pgResources.following_tab.execute([
+            { step: context().get("memberId"), pgCodec: TYPES.bigint },
+            { step: context().get("language"), pgCodec: TYPES.text },
+          ]),
       },
     },
   },
@@ -52,6 +63,35 @@ const PlainNamesPlugin = {
   },
 };
 
+// The workers share no memory, so each knows the one persisted query from the start.
+const appQuery = readFileSync(new URL("../app_tab.graphql", import.meta.url), "utf8");
+const persisted = new Map([[createHash("sha256").update(appQuery).digest("hex"), appQuery]]);
+
+const PersistedQueriesPlugin = {
+  name: "PersistedQueriesPlugin",
+  grafserv: {
+    middleware: {
+      processGraphQLRequestBody(next, { body }) {
+        body.query ??= persisted.get(body.extensions?.persistedQuery?.sha256Hash);
+        return next();
+      },
+    },
+  },
+};
+
+// At the fastest level, as homefeed does, and in one call: the usual middleware's streams cost more.
+function compressIfAsked(request, response) {
+  if (!request.headers["accept-encoding"]?.includes("gzip")) return;
+  const { writeHead, end } = response;
+  response.writeHead = (status, headers) => {
+    response.end = (body = "") => {
+      const compressed = gzipSync(body, { level: 1 });
+      writeHead.call(response, status, { ...headers, "Content-Encoding": "gzip", "Content-Length": compressed.length });
+      end.call(response, compressed);
+    };
+  };
+}
+
 function serve() {
   const service = makePgService({
     connectionString: process.env.DATABASE_URL,
@@ -59,13 +99,13 @@ function serve() {
     schemas: ["peer"],
     pubsub: false,
   });
-  const server = createServer();
+  const server = createServer(compressIfAsked);
   postgraphile({
     extends: [PostGraphileAmberPreset],
-    plugins: [FollowingTabPlugin, PlainNamesPlugin],
+    plugins: [FollowingTabPlugin, PlainNamesPlugin, PersistedQueriesPlugin],
     pgServices: [service],
     schema: { defaultBehavior: "-connection +list -queryField" },
-    grafast: { context: ({ node }) => ({ memberId: memberOf(node.req) }) },
+    grafast: { context: ({ node }) => ({ memberId: memberOf(node.req), language: languageOf(node.req) }) },
     grafserv: { graphiql: false },
   })
     .createServ(grafserv)

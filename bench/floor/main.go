@@ -1,0 +1,91 @@
+// Command floor does the least that any server of the tab must do, so that the benchmark can say how far homefeed is from that.
+// It checks no token, applies no rule, encodes nothing and logs nothing.
+package main
+
+import (
+	"bytes"
+	"context"
+	"log"
+	"math"
+	"net/http"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/homefeed-bff/homefeed/domain/cache"
+	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/creator"
+	"github.com/homefeed-bff/homefeed/domain/following"
+	"github.com/homefeed-bff/homefeed/domain/news"
+	"github.com/homefeed-bff/homefeed/storage/postgres"
+)
+
+const paidPostsInATab = 2
+
+func main() {
+	size, err := strconv.Atoi(os.Getenv("ANSWER_BYTES"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	db, err := postgres.Open(context.Background(), os.Getenv("DATABASE_URL"), nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	short := []byte(`{"isLoginRequired":false}`)
+	whole := append(bytes.Clone(short), bytes.Repeat([]byte(" "), size-len(short))...)
+	s := statements{db, cache.NewTracker()}
+	http.Handle("/answer", answer(whole, func(context.Context, int64) error { return nil }))
+	http.Handle("/statements", answer(short, s.run))
+	http.Handle("/both", answer(whole, s.run))
+	log.Fatal(http.ListenAndServe(os.Getenv("ADDR"), nil)) //nolint:gosec // only the benchmark connects
+}
+
+// answer does some work for the member whose id stands in place of a token, and sends a fixed body.
+func answer(body []byte, work func(context.Context, int64) error) http.HandlerFunc {
+	length := strconv.Itoa(len(body))
+	return func(w http.ResponseWriter, r *http.Request) {
+		if err := work(r.Context(), core.ParseID(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))); err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		w.Header().Set("Content-Length", length)
+		_, _ = w.Write(body)
+	}
+}
+
+type statements struct {
+	db      *postgres.DB
+	tracker *cache.Tracker
+}
+
+// run reads a member's rows as a tab does, in the same order and batches, and drops them.
+func (s statements) run(ctx context.Context, memberID int64) error {
+	if err := s.tracker.CatchUp(func(since cache.Position) (changes cache.Changes, err error) {
+		_, changes, err = s.db.Members().Viewer(ctx, memberID, since)
+		return changes, err
+	}); err != nil {
+		return err
+	}
+	var sections errgroup.Group
+	sections.Go(func() error {
+		_, err := s.db.Chats().Recent(ctx, memberID, nil, core.PageRequest{}.Start(), following.SectionChats.Limit)
+		return err
+	})
+	sections.Go(func() error {
+		rows, err := s.db.Inboxes().Rows(ctx, memberID, news.Cursor{At: time.Now(), Publication: math.MaxInt64}, following.SectionNews.Limit*4/3)
+		if err != nil {
+			return err
+		}
+		var purchases []creator.Purchase
+		for _, row := range rows[:min(len(rows), paidPostsInATab)] {
+			purchases = append(purchases, creator.Purchase{MemberID: memberID, PostID: row.ItemID})
+		}
+		_, err = s.db.Purchases().AreActive(ctx, purchases)
+		return err
+	})
+	return sections.Wait()
+}
