@@ -50,7 +50,9 @@ linters:
           allow:
             - $gostd
             - github.com/homefeed-bff/homefeed/domain
+            - github.com/alitto/pond/v2
             - github.com/rivo/uniseg
+            - github.com/segmentio/encoding/json
             - golang.org/x/sync
             - golang.org/x/text
           deny:

@@ -117,6 +117,7 @@ func preview(kind MessageType, text string, language core.Language) string {
 		return language.VoiceMessage()
 	case ImageMessage:
 		return language.Image()
+	case TextMessage:
 	}
 	if head, cut := core.Cut(text, PreviewLength); cut {
 		return head + "..."

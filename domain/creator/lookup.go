@@ -9,7 +9,7 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/member"
 )
 
-// NoTexts, as the most bytes of text to read, leaves out every post's text and audio's detail.
+// NoTexts stands for the most bytes of text to read, and leaves out every post's text and audio's detail.
 const NoTexts int64 = -1
 
 // MaxLookedUpTextBytes is how much text the look-ups of one response may read. A page of 100 posts of 10,000 four-byte characters fits.

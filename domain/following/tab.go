@@ -66,19 +66,18 @@ type SectionResult struct {
 
 // ReadInParallel is Tab.Read for a tab whose sections may wait for the database.
 //
-// Chats and news each have a statement and a goroutine of their own. The other sections come from the cache, and each needs
-// all that the one before it needs, so reading them in turn makes none wait for a table that it does not show.
+// The lives on air need the followed creators first, so those two are read in turn on the caller's goroutine.
 func ReadInParallel(ctx context.Context, tab Tab, sections []*Section) []SectionResult {
-	hasStatement := func(s *Section) bool { return s == SectionChats || s == SectionNews }
+	isReadHere := func(s *Section) bool { return s == SectionCreators || s == SectionOnAir }
 	results := make([]SectionResult, len(sections))
 	var reads sync.WaitGroup
 	for i, section := range sections {
-		if hasStatement(section) {
+		if !isReadHere(section) {
 			reads.Go(func() { results[i] = section.read(ctx, tab) })
 		}
 	}
 	for i, section := range sections {
-		if !hasStatement(section) {
+		if isReadHere(section) {
 			results[i] = section.read(ctx, tab)
 		}
 	}

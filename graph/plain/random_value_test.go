@@ -121,7 +121,7 @@ func fill(random *rand.Rand, value reflect.Value, as *ast.Type) {
 }
 
 func fillStruct(random *rand.Rand, value reflect.Value, as *ast.Definition) {
-	if instant, ok := value.Addr().Interface().(*time.Time); ok {
+	if instant, ok := reflect.TypeAssert[*time.Time](value.Addr()); ok {
 		*instant = time.Unix(random.Int64N(1<<37), random.Int64N(1e9)).In(time.FixedZone("", 3600*random.IntN(10)))
 		return
 	}

@@ -28,7 +28,7 @@ func openEvents(ctx context.Context, url, token string) (string, error) {
 		return "", err
 	}
 	request.Header = http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}, "Accept": {"text/event-stream"}}
-	response, err := new(http.Transport).RoundTrip(request) //nolint:bodyclose // the end of ctx closes it
+	response, err := new(http.Transport).RoundTrip(request)
 	if err != nil {
 		return "", err
 	}
@@ -40,7 +40,7 @@ func openEvents(ctx context.Context, url, token string) (string, error) {
 }
 
 func openSocket(ctx context.Context, url, token string) (string, error) {
-	conn, _, err := websocket.Dial(ctx, url, &websocket.DialOptions{Subprotocols: []string{"graphql-transport-ws"}}) //nolint:bodyclose // Dial does
+	conn, _, err := websocket.Dial(ctx, url, &websocket.DialOptions{Subprotocols: []string{"graphql-transport-ws"}})
 	if err != nil {
 		return "", err
 	}

@@ -30,7 +30,7 @@ func (m *model) shownText(member int64, it *item) string {
 func (m *model) open(member int64, it *item) *opened {
 	isOut := it.kind == liveKind || !it.at.After(m.now)
 	switch {
-	case it.isGone, !m.isReachable(member, it.creator), member != it.creator && !(isOut && m.admits(member, it)):
+	case it.isGone, !m.isReachable(member, it.creator), member != it.creator && (!isOut || !m.admits(member, it)):
 		return nil
 	case it.kind == rankingKind:
 		return &opened{ID: it.creator}

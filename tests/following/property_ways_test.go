@@ -153,7 +153,7 @@ func (w *world) watch(member int64) *watched {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, w.URL+"/graphql", strings.NewReader(literal(object{"query": query})))
 	proctest.Must(w.t, err)
 	request.Header = http.Header{"Authorization": {"Bearer " + w.token(member)}, "Content-Type": {"application/json"}, "Accept": {"text/event-stream"}}
-	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request) //nolint:bodyclose // the goroutine closes it
+	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
 	proctest.Must(w.t, err)
 
 	stream := new(watched)

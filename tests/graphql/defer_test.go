@@ -49,12 +49,16 @@ func TestAPostWithADeferredPayloadIsPublishedOnce(t *testing.T) {
 	}
 }
 
-// The server sends a deferred fragment for every object at its path, without looking at its type condition.
-func TestEveryTypeConditionHoldsBecauseTheSchemaHasNoAbstractType(t *testing.T) {
+func TestAFragmentForOneTypeOfAUnionComesWithItsParent(t *testing.T) {
 	t.Parallel()
-	for name, definition := range schema.Types {
-		if definition.IsAbstractType() {
-			t.Errorf("%s is abstract: @defer must first learn to leave out the objects of other types", name)
-		}
+	w := start(t)
+	w.GraphQL(w.Token(creator), `mutation { postCreate(input: { text: "text" }) { userErrors { code } } }`, nil).WantData(`{"postCreate":{"userErrors":[]}}`)
+	const query = `{ followingTab { recentNews { ... @defer(label: "target") { target {
+			... on Post @defer(label: "post") { text creator { id } } ...audio @defer(label: "audio") } } } } }
+		fragment audio on Audio { title creator { ... @defer(label: "creator") { nickname } } }`
+	got := w.send(http.MethodPost, "", requestBody(t, query, ""), "Accept", "multipart/mixed")
+	const want = `{"incremental":[{"data":{"target":{"text":"text","creator":{"id":"1"}}},"path":["followingTab","recentNews",0],"label":"target"}],"hasNext":false}`
+	if !strings.Contains(got.Body, want) || strings.Count(got.Body, "incremental") != 1 {
+		t.Errorf("got %s", got.Body)
 	}
 }

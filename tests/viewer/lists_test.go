@@ -72,6 +72,12 @@ var lists = map[string]list{
 		hide:  `update server set is_deleted = true where id = any ($1)`,
 		size:  20,
 	},
+	"schedule": {
+		add:   `insert into live_room (id, member_id, begin_date_time) select id, 1, interval '2 days' + ` + instant + each,
+		order: `select 'LIVE:' || id from live_room where is_active order by begin_date_time, id`,
+		hide:  `update live_room set is_active = false where id = any ($1)`,
+		size:  20,
+	},
 	"posts":     ownItems("creator_community", "content", "created_at", "created_at desc, id desc"),
 	"audios":    ownItems("content", "title", "created_at", "created_at desc, id desc"),
 	"liveRooms": ownItems("live_room", "title", "begin_date_time", "id desc"),
@@ -100,7 +106,7 @@ func (l list) arrive(w world, first, last int) {
 }
 
 func (l list) vanish(w world, ids ...string) {
-	w.Exec(l.hide, "{"+strings.ReplaceAll(strings.Join(ids, ","), "COMMUNITY_POST:", "")+"}")
+	w.Exec(l.hide, "{"+strings.NewReplacer("COMMUNITY_POST:", "", "LIVE:", "").Replace(strings.Join(ids, ","))+"}")
 }
 
 func (l list) ids(w world) []string {

@@ -67,6 +67,10 @@ func (s *splitter) keep(in *part, selections ast.SelectionSet, keys []string, en
 		if s.isSkipped(selection) {
 			continue
 		}
+		if dependsOnType(selection) { // a part is sent for every object at its path, so none may lie within this
+			kept = append(kept, selection)
+			continue
+		}
 		below, belowKeys := childrenOf(selection), keys
 		if field, ok := selection.(*ast.Field); ok {
 			belowKeys = append(slices.Clip(keys), field.Alias)
@@ -88,6 +92,21 @@ func (s *splitter) keep(in *part, selections ast.SelectionSet, keys []string, en
 		in.deferred = append(in.deferred, later)
 	}
 	return kept
+}
+
+// dependsOnType reports whether a selection is a fragment that applies to only some members of a union.
+func dependsOnType(selection ast.Selection) bool {
+	var (
+		parent    *ast.Definition
+		condition string
+	)
+	switch fragment := selection.(type) {
+	case *ast.InlineFragment:
+		parent, condition = fragment.ObjectDefinition, fragment.TypeCondition
+	case *ast.FragmentSpread:
+		parent, condition = fragment.ObjectDefinition, fragment.Definition.TypeCondition
+	}
+	return condition != "" && parent.IsAbstractType() && condition != parent.Name
 }
 
 // isSkipped applies @skip and @include, so that no part is sent for a fragment that they leave out.

@@ -5,6 +5,7 @@ package connpool
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/multitracer"
@@ -23,7 +24,7 @@ type Pool struct {
 func New(ctx context.Context, config *pgxpool.Config, tracer pgx.QueryTracer, kinds []Kind) (*Pool, error) {
 	p := &Pool{}
 	shares := make([]*Share, 0, len(kinds)+1)
-	for _, kind := range append(kinds[:len(kinds):len(kinds)], Kind{Name: "other"}) {
+	for _, kind := range append(slices.Clip(kinds), Kind{Name: "other"}) {
 		shares = append(shares, &Share{kind: kind, pool: p, byCaller: map[caller]int{}})
 	}
 	p.limiter = newLimiter(int(config.MaxConns), shares)
