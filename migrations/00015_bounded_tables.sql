@@ -10,7 +10,7 @@ alter table bff.change_horizon add column if not exists advanced_at timestamptz 
 
 -- +goose StatementBegin
 create or replace function bff.date_change_horizon() returns trigger
-language plpgsql set search_path = pg_catalog, pg_temp as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 begin
     new.advanced_at = now();
     return new;
@@ -19,3 +19,4 @@ end $$;
 
 create or replace trigger date_change_horizon before update on bff.change_horizon
     for each row when (old.marked <> new.marked) execute function bff.date_change_horizon();
+alter table bff.change_horizon enable always trigger date_change_horizon;

@@ -152,6 +152,6 @@ func isOutage(err error) bool {
 		return refusal.Code == "25006" // read_only_sql_transaction, as on a standby
 	}
 	_, isNetwork := errors.AsType[net.Error](err) // context.DeadlineExceeded is one too
-	return isNetwork || pgconn.SafeToRetry(err) ||
+	return isNetwork || pgconn.SafeToRetry(err) || errors.Is(err, pgconn.ErrConnClosed) ||
 		errors.Is(err, context.Canceled) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }

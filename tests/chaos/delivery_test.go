@@ -43,7 +43,7 @@ func killInMidDelivery(t *testing.T, database string, instances int) (survivors 
 	held := -1
 	proctest.Await(t, "a chunk to be half written", func() bool {
 		held = count(t, conn, `select coalesce(min(application_name::int), -1) from pg_stat_activity
-			where datname = current_database() and wait_event = 'advisory' and query like '%bff.inbox%'`)
+			where datname = current_database() and wait_event = 'advisory' and query like '%WriteInboxes%'`)
 		return held >= 0
 	})
 	servers[held].Signal(syscall.SIGKILL)

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"regexp"
 	"sync"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -75,6 +76,9 @@ func (c Command) Start(t testing.TB, args ...string) *Process {
 		<-p.exited
 		if log := p.Stderr.String(); t.Failed() && log != "" {
 			t.Logf("the end of the log of homefeed %v:\n%s", args, log[max(0, len(log)-3000):])
+			if first := strings.Index(log, `"level":"ERROR"`); first >= 0 {
+				t.Logf("its first error: %.1000s", log[first:])
+			}
 		}
 	})
 	return p
