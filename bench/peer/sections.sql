@@ -26,7 +26,7 @@ create type peer.creator as (
     id bigint, nickname text, profile_image_url text, is_followed boolean, is_muted boolean, muted_until text
 );
 create type peer.live as (id bigint, creator peer.creator, title text, started_at text);
-create type peer.chat as (
+create type peer.chat_room as (
     id bigint, chat_type text, target_name text, target_image_url text, last_message text, last_message_at text
 );
 create type peer.schedule as (
@@ -107,7 +107,7 @@ begin
     limit 10;
 end $$;
 
-create function peer.tab_recent_chats(tab peer.tab) returns setof peer.chat language plpgsql stable as $$
+create function peer.tab_recent_chats(tab peer.tab) returns setof peer.chat_room language plpgsql stable as $$
 begin
     return query
     select r.id, r.chat_type, target.name, peer_rules.profile_url(target.image),

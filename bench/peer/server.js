@@ -86,7 +86,8 @@ function compressIfAsked(request, response) {
   response.writeHead = (status, headers) => {
     response.end = (body = "") => {
       const compressed = gzipSync(body, { level: 1 });
-      writeHead.call(response, status, { ...headers, "Content-Encoding": "gzip", "Content-Length": compressed.length });
+      response.setHeaders(new Map(Object.entries(headers))); // so that the length is replaced in any letter case
+      writeHead.call(response, status, { "Content-Encoding": "gzip", "Content-Length": compressed.length });
       end.call(response, compressed);
     };
   };
