@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/homefeed-bff/homefeed/domain/chat"
+	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/member"
 	"github.com/homefeed-bff/homefeed/domain/news"
 )
@@ -73,7 +74,10 @@ func ReadInParallel(ctx context.Context, tab Tab, sections []*Section) []Section
 	var reads sync.WaitGroup
 	for i, section := range sections {
 		if !isReadHere(section) {
-			reads.Go(func() { results[i] = section.read(ctx, tab) })
+			reads.Go(func() {
+				core.GrowStack()
+				results[i] = section.read(ctx, tab)
+			})
 		}
 	}
 	for i, section := range sections {

@@ -73,6 +73,9 @@ func (s *search) filter(visible *creator.VisibleCreators) *Filter {
 	return filter
 }
 
+// rowsFor estimates how many more rows hold the missing items, from the share that was shown so far. It errs on the high side.
+func rowsFor(missing, shown, read int) int { return (2*missing + 4) * read / max(shown, 1) }
+
 // read goes down the inbox until it has found enough. Any number of rows may be hidden, so after the first few
 // it has the store filter them.
 func (in *Inbox) read(ctx context.Context, visible *creator.VisibleCreators, s search) ([]*News, error) {
@@ -96,7 +99,7 @@ func (in *Inbox) read(ctx context.Context, visible *creator.VisibleCreators, s s
 		return err
 	}
 
-	for batch := s.limit * 4 / 3; isOpen() && batch <= maxUnfiltered; batch *= 4 {
+	for batch := s.limit * 4 / 3; isOpen() && read+batch <= maxUnfiltered; batch = rowsFor(s.limit-len(found), len(found), read) {
 		rows, err := in.store.Rows(ctx, viewer.ID, *from, batch)
 		if err == nil {
 			err = collect(rows)

@@ -15,7 +15,7 @@ import (
 
 const (
 	// More would save more work, but leave the other cores idle while one statement serves everybody.
-	maxBatchSize = 8
+	maxBatchSize = 16
 	// A slow statement holds up the requests behind it for no longer than this.
 	maxBatchWait = 10 * time.Millisecond
 )
@@ -25,16 +25,20 @@ const (
 //
 // A request is sent at once while few statements are running, and otherwise with all the others that came in the
 // meantime. Nothing is cached, and no request joins a statement that has begun, so every result is fresh.
+//
+// Before a statement starts, the goroutines that are ready to run get a turn. On a busy server they bring more
+// requests to share it, and on an idle one there are none to wait for.
 type batcher[In, Out any] struct {
 	run    func(context.Context, []In) ([]Out, error) // a result for each request, in order
 	loader *dataloader.Loader[*batchKey[In], Out]
 
-	mu     sync.Mutex
-	free   int // statements that may still start at once; below zero while full or overdue batches run too
-	queued int // keys that the loader has not yet handed to runBatch
+	mu        sync.Mutex
+	free      int  // statements that may still start at once; below zero while full or overdue batches run too
+	queued    int  // keys that the loader has not yet handed to runBatch
+	isFlushed bool // a batch is on its way there
 }
 
-// batchKey is one caller's request. A nil key only fills a batch: see flush.
+// batchKey is one caller's request.
 type batchKey[In any] struct {
 	request In
 	left    <-chan struct{} // closed when the caller stops waiting
@@ -43,9 +47,6 @@ type batchKey[In any] struct {
 
 // isAbandoned reports whether nobody waits for the key's result.
 func (k *batchKey[In]) isAbandoned() bool {
-	if k == nil {
-		return true
-	}
 	select {
 	case <-k.left:
 		return true
@@ -70,11 +71,18 @@ func (b *batcher[In, Out]) Do(ctx context.Context, request In) (none Out, err er
 	if b.free > 0 && b.queued == 0 {
 		b.free--
 		b.mu.Unlock()
-		return b.runAlone(ctx, request)
+		runtime.Gosched()
+		b.mu.Lock()
+		if b.queued == 0 {
+			b.mu.Unlock()
+			return b.runAlone(ctx, request)
+		}
+		b.free++
 	}
 	key := &batchKey[In]{request: request, left: ctx.Done(), done: make(chan struct{})}
 	b.queued++
 	result := b.loader.Load(ctx, key)
+	b.flush()
 	b.mu.Unlock()
 
 	select {
@@ -96,6 +104,7 @@ func (b *batcher[In, Out]) runAlone(ctx context.Context, request In) (none Out, 
 
 // runBatch is the loader's batch function. Its context is the first caller's.
 func (b *batcher[In, Out]) runBatch(first context.Context, keys []*batchKey[In]) []*dataloader.Result[Out] {
+	core.GrowStack()
 	b.began(len(keys))
 	defer b.ended()
 	callers := slices.DeleteFunc(slices.Clone(keys), (*batchKey[In]).isAbandoned)
@@ -136,22 +145,31 @@ func cancelWhenAllLeave[In any](statement context.Context, cancel context.Cancel
 func (b *batcher[In, Out]) began(keys int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.free, b.queued = b.free-1, b.queued-keys
+	b.free, b.queued, b.isFlushed = b.free-1, b.queued-keys, false
 	b.flush()
 }
 
 func (b *batcher[In, Out]) ended() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.free++
-	b.flush()
+	if b.queued == 0 {
+		b.free++
+		return
+	}
+	go func() {
+		runtime.Gosched()
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.free++
+		b.flush()
+	}()
 }
 
-// flush sends the waiting batch if a statement may start. The library sends a batch early only
-// when it is full, so this fills it with nil keys. The caller holds the lock.
+// flush sends the waiting batch if a statement may start. The caller holds the lock.
 func (b *batcher[In, Out]) flush() {
-	for ; b.free > 0 && b.queued > 0 && b.queued < maxBatchSize; b.queued++ {
-		b.loader.Load(context.Background(), nil)
+	if b.free > 0 && b.queued > 0 && !b.isFlushed {
+		b.isFlushed = true
+		b.loader.Flush()
 	}
 }
 

@@ -15,26 +15,30 @@ import (
 // in a share of their own, so that an ordinary one never waits for them.
 const (
 	firstScanRows = 2048
-	deepScanRows  = 16384
+	deepScanRows  = 65536
 )
 
-// If the inbox goes on below the scan, one more row, whose first column is true, says where the scan stopped.
+// If the scan went its whole length and found too few rows, one more row, whose first column is true, says where it stopped.
 //
 // "Is true" makes a list a hash table, and a subquery hides a number from the planner: both keep the rows in the
 // index's order. A source is looked up only for a row that passes the cheaper conditions. What counts as a source is
 // as in the query NewsSources, and a type that is not named here passes.
+//
+// A deep read first takes a sample of the rows. For each creator who crowds it and has few items left that can show,
+// it lists those, so that their other rows need no look-up.
 const filteredInboxSQL = `
-with stop as (
-    select visible_from, publication from bff.inbox
+with below as not materialized (
+    select visible_from, publication, item_id, creator_id, follow_no from bff.inbox
     where member_id = $1 and (visible_from, publication) <= ($2, $3) and visible_from >= coalesce($4::timestamptz, '-infinity')
-    order by visible_from desc, publication desc offset (select $5::bigint) limit 1
-)
-(select false, r.*, bff.is_late($1, r.visible_from, r.publication, r.item_id)
- from (
-    select visible_from, publication, item_id, creator_id, follow_no from bff.inbox r
-    where member_id = $1 and (visible_from, publication) <= ($2, $3)
-      and (visible_from, publication) >= (coalesce((select visible_from from stop), $4, '-infinity'), coalesce((select publication from stop), -9223372036854775807))
-      and case when (follow_no in (select unnest((select $7::bigint[])))) is true
+), crowding as materialized (
+    select creator_id, bff.remaining_items(creator_id, $9, 4000) as items
+    from (select * from below where $13 order by visible_from desc, publication desc limit 256) sample
+    where follow_no = any ($7::bigint[]) group by creator_id having count(*) >= 16
+), found as materialized (
+    select * from (select * from below order by visible_from desc, publication desc fetch first (select $5::bigint) rows with ties) r
+    where case when (follow_no in (select unnest((select $7::bigint[])))) is true
+                and (creator_id <> all (array(select creator_id from crowding where items is not null))
+                     or item_id in (select unnest(items) from crowding))
                 and ($11::timestamptz is null or (visible_from, publication) >= ($11, $12::bigint)
                      or item_id in (select item_id from bff.inbox where member_id = $1 and is_late))
           then (select case when i.type <> all ($8::text[]) and cardinality($8) > 0 then false
@@ -44,9 +48,11 @@ with stop as (
                             else true end
                 from bff.news_item i where i.id = r.item_id) end
     order by visible_from desc, publication desc fetch first (select $6::bigint) rows with ties
- ) r)
+)
+select false, found.*, bff.is_late($1, visible_from, publication, item_id) from found
 union all
-select true, visible_from, publication, 0, 0, 0, false from stop
+(select true, visible_from, publication, 0, 0, 0, false from below where (select count(*) from found) < $6
+ order by visible_from desc, publication desc offset (select $5 - 1) limit 1)
 order by 2 desc, 3 desc`
 
 // FilteredRows implements news.InboxStore.
@@ -64,7 +70,7 @@ func (s Inboxes) FilteredRows(ctx context.Context, memberID int64, from news.Cur
 	}
 	rows, _ := s.db.on(kind).Query(ctx, filteredInboxSQL, // its error comes out of the rows
 		memberID, from.At, from.Publication, f.DownTo, scan, limit, f.FollowNos,
-		core.Map(f.Types, func(t news.Type) string { return string(t) }), f.Adult, f.RankingsAfter, readAt, readPublication)
+		core.Map(f.Types, func(t news.Type) string { return string(t) }), f.Adult, f.RankingsAfter, readAt, readPublication, isDeep)
 	var (
 		found  []news.Row
 		next   *news.Cursor

@@ -72,7 +72,7 @@ func toFollower(r sqlc.FollowersToNotifyRow, creatorID int64) notification.Follo
 			ID: r.MemberID, Role: readEnum(member.Role(r.Role)), Gender: readEnum(member.Gender(r.Gender)), CountryCode: r.CountryCode,
 			IsIdentityVerified: r.IsAuth, AdultContentVisible: r.IsAdultContentVisible, IsActive: r.IsActive,
 		},
-		Follows: []member.Follow{{CreatorID: creatorID, No: r.FollowNo, At: r.FollowedAt}},
+		Follows: []member.Follow{{CreatorID: creatorID, No: r.FollowNo}},
 	}
 	if r.IsBlocked {
 		viewer.Blocked = []int64{creatorID}

@@ -19,7 +19,7 @@ var (
 	changePolls  = newWork("change_log", connpool.Reserved)
 
 	longInboxReads   = newWork("long_inbox", connpool.Ordinary)
-	deepInboxReads   = newWork("deep_inbox", connpool.Heavy)
+	deepInboxReads   = newWork("deep_inbox", connpool.Paced)
 	largeViewerReads = newWork("large_member", connpool.Heavy)
 	chatChanges      = newWork("chat_changes", connpool.Ordinary)
 	lookups          = newWork("lookups", connpool.Ordinary) // items and lists, outside the tab

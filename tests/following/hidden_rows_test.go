@@ -136,6 +136,24 @@ func TestFilteringInTheDatabaseLosesNothingThatShows(t *testing.T) {
 		w.Count(`select count(*) from content where member_id = 1 and is_active`))
 }
 
+// Deleted posts crowd the inbox. Among and below them are a post, an audio, a ranking and an adult post of the same creator.
+func TestACreatorWhoseItemsAreNearlyAllGoneKeepsThoseThatShow(t *testing.T) {
+	w := start(t)
+	w.Exec(`
+		insert into creator_community (id, member_id, content, is_active, is_adult)
+		select n, 1, '', n in (2, 66000, 67000), n = 66000 from generate_series(1, 70000) n;
+		insert into content (id, member_id, title, created_at) values (3, 1, '', '2026-06-14Z');
+		insert into bff.news_item (source_key, type, creator_id, target_id, publication, cutoff, published_at, visible_from, rank)
+		select type || ':' || n, type, 1, n, n, 0, '2026-06-14Z', '2026-06-14Z', case n when 4 then 1 end
+		from generate_series(1, 70000) n, lateral (select case n when 3 then 'AUDIO_CONTENT' when 4 then 'CREATOR_RANKING' else 'COMMUNITY_POST' end) t (type);
+		update creator_community set created_at = '2026-06-14Z' where is_active;` + deliverAll)
+	same(t, "the news", w.pageTargets("null", 30), []int64{67000, 4, 3, 2})
+	w.Exec(`update member set is_auth = true, is_adult_content_visible = true where id = 1001`)
+	same(t, "an adult's news", w.pageTargets("null", 30), []int64{67000, 66000, 4, 3, 2})
+	same(t, "the items that were listed for the creator", w.Count(`select cardinality(bff.remaining_items(1, true, 5))`), 5)
+	same(t, "the list, where they are too many", w.Count(`select count(bff.remaining_items(1, true, 4))`), 0)
+}
+
 func TestAMemberWithThousandsOfRelationsIsReadAloneAndWhole(t *testing.T) {
 	w := start(t)
 	// Creator 9000 comes last in every list.

@@ -76,6 +76,7 @@ func (s *Server) serveDeferred(w http.ResponseWriter, r *http.Request, accept ac
 	}
 
 	first := s.run(ctx, op, initial.definition, shared.resolve)
+	defer releaseData(first)
 	if first.Data == nil {
 		s.writeRefusal(w, r, accept, aborted(first.Errors))
 		return
@@ -96,6 +97,7 @@ func (s *Server) serveDeferred(w http.ResponseWriter, r *http.Request, accept ac
 			err = out.send(encodePart(payload{Incremental: patches[:count], HasNext: pending > 0 || count < len(patches)}))
 			patches = patches[count:]
 		}
+		releaseData(done.response)
 	}
 }
 

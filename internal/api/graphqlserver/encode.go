@@ -26,8 +26,8 @@ func releaseBuffer(buf *bytes.Buffer) {
 }
 
 // withPooledRoom moves gqlgen's buffer, if that is still small, to the memory of a pooled one before it writes.
-// gqlgen starts each event with an empty buffer, and has no hook for a subscription's root field.
-// The caller releases the response's data, which is that memory.
+// gqlgen starts each answer with an empty buffer, which one tab would outgrow and copy eight times.
+// The response's data is then that memory: see releaseData.
 func withPooledRoom(write graphql.WriterFunc) graphql.WriterFunc {
 	return func(w io.Writer) {
 		if buf, ok := w.(*bytes.Buffer); ok && buf.Cap() < bytes.MinRead {
@@ -37,6 +37,14 @@ func withPooledRoom(write graphql.WriterFunc) graphql.WriterFunc {
 		}
 		write(w)
 	}
+}
+
+// releaseData gives the memory of a response that has been sent back to the pool.
+func releaseData(response *graphql.Response) {
+	if cap(response.Data) >= bytes.MinRead {
+		releaseBuffer(bytes.NewBuffer(response.Data))
+	}
+	response.Data = nil
 }
 
 // encodeResponse writes a response as one line of JSON. The data is JSON already, and is copied unread:

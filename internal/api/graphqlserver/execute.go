@@ -2,7 +2,6 @@ package graphqlserver
 
 import (
 	"context"
-	"io"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -120,17 +119,11 @@ func (p prepared) context(definition *ast.OperationDefinition, resolve graphql.F
 	}
 }
 
-// resolveRootField has the field written to a pooled buffer first. gqlgen's own buffer starts empty,
-// and would be outgrown and copied eight times for one tab.
+// resolveRootField has the field written to pooled memory.
 func resolveRootField(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
 	value := next(ctx)
 	if value == graphql.Null || value == graphql.RequiredNull {
 		return value // gqlgen knows these by identity
 	}
-	return graphql.WriterFunc(func(w io.Writer) {
-		buf := takeBuffer()
-		defer releaseBuffer(buf)
-		value.MarshalGQL(buf)
-		_, _ = buf.WriteTo(w)
-	})
+	return withPooledRoom(value.MarshalGQL)
 }

@@ -77,6 +77,7 @@ func (s *Server) serveAnswer(w http.ResponseWriter, r *http.Request, accept acce
 		}
 	}
 	response := s.execute(r.Context(), op)
+	defer releaseData(response)
 	switch {
 	case accept.onlyEvents():
 		s.report(r.Context(), response.Errors)

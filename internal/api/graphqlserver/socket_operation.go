@@ -137,6 +137,7 @@ func (o *socketOperation) answer(ctx context.Context, op prepared, release func(
 		return o.finish(ctx, refused.errors)
 	}
 	response := o.server.execute(bounded, op)
+	defer releaseData(response)
 	leave()
 	release()
 	if response.Data == nil || ctx.Err() != nil {

@@ -1,7 +1,6 @@
 package graphqlserver
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"math"
@@ -90,7 +89,7 @@ func (sub *subscription) each(ctx context.Context, send func(*graphql.Response) 
 			return err
 		}
 		err = onNewStack(func() error {
-			defer releaseBuffer(bytes.NewBuffer(response.Data))
+			defer releaseData(response)
 			sub.server.report(ctx, response.Errors)
 			return send(response)
 		})

@@ -47,7 +47,7 @@ func (l *limitedListener) Accept() (net.Conn, error) {
 		for _, slots := range []*semaphore.Weighted{l.allowed, l.excess} {
 			if slots.TryAcquire(1) {
 				l.server.connections.Add(1)
-				return &countedConn{Conn: accepted, listener: l, slots: slots}, nil
+				return &countedConn{joiningConn: joiningConn{Conn: accepted}, listener: l, slots: slots}, nil
 			}
 		}
 		l.server.options.Observer.Refused(TooManyConnections)
@@ -56,7 +56,7 @@ func (l *limitedListener) Accept() (net.Conn, error) {
 }
 
 type countedConn struct {
-	net.Conn
+	joiningConn
 	listener *limitedListener
 	slots    *semaphore.Weighted // where it holds one
 	closed   atomic.Bool
@@ -78,13 +78,19 @@ func (c *countedConn) CloseWrite() error {
 	return errors.ErrUnsupported
 }
 
-type excessKey struct{}
+type connKey struct{}
 
-func markExcess(ctx context.Context, conn net.Conn) context.Context {
-	if counted, ok := conn.(*countedConn); ok && counted.slots == counted.listener.excess {
-		return context.WithValue(ctx, excessKey{}, true)
-	}
-	return ctx
+func withConn(ctx context.Context, conn net.Conn) context.Context {
+	return context.WithValue(ctx, connKey{}, conn)
 }
 
-func isExcess(r *http.Request) bool { return r.Context().Value(excessKey{}) != nil }
+// connOf returns nil outside a Server.
+func connOf(ctx context.Context) *countedConn {
+	conn, _ := ctx.Value(connKey{}).(*countedConn)
+	return conn
+}
+
+func isExcess(r *http.Request) bool {
+	conn := connOf(r.Context())
+	return conn != nil && conn.slots == conn.listener.excess
+}

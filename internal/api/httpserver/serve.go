@@ -26,7 +26,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{
 		Handler:           s,
 		BaseContext:       func(net.Listener) context.Context { return requests },
-		ConnContext:       markExcess,
+		ConnContext:       withConn,
 		ReadHeaderTimeout: s.settings.ClientTimeout / 2,
 		ReadTimeout:       s.settings.ClientTimeout,
 		WriteTimeout:      s.settings.ClientTimeout, // for net/http's own answers: a route renews it at each write

@@ -1,14 +1,12 @@
 package httpserver
 
 import (
-	"crypto/sha256"
-	"encoding/base64"
 	"net/http"
 	"strconv"
 	"strings"
-)
 
-const etagBytes = 15
+	"github.com/cespare/xxhash/v2"
+)
 
 // Write sends a whole answer in one piece. A successful GET also gets an ETag, and 304 when the client
 // has that answer already. The answer is still made afresh each time: only its transfer is saved.
@@ -23,15 +21,17 @@ func Write(w http.ResponseWriter, r *http.Request, status int, contentType strin
 	}
 	header["Content-Length"] = []string{strconv.Itoa(len(body))}
 	w.WriteHeader(status)
-	_, _ = w.Write(body) // a client that has gone cannot be told
+	_ = JoinWrites(r.Context(), len(body), func() error { // a client that has gone cannot be told
+		_, err := w.Write(body)
+		return err
+	})
 }
 
 // NotModified gives the answer an ETag made from content, and sends 304 if the client has that one. Call it
 // before Write for an answer that has insignificant parts, such as the time of writing, with those left out.
 func NotModified(w http.ResponseWriter, r *http.Request, content []byte) bool {
-	sum := sha256.Sum256(content)
-	// Weak, because the compressed and the plain form share it.
-	etag := `W/"` + base64.RawURLEncoding.EncodeToString(sum[:etagBytes]) + `"`
+	// Weak, because the compressed and the plain form share it. It only tells one client's answers apart, so it needs no slower hash.
+	etag := `W/"` + strconv.FormatUint(xxhash.Sum64(content), 36) + `"`
 	header := w.Header()
 	header["Etag"] = []string{etag}
 	header["Cache-Control"] = revalidate

@@ -53,18 +53,25 @@ select first_member from bff.delivery where item_id = any (@item_ids::bigint[]) 
 -- name: FollowersToNotify :many
 -- Each follower's side of the tab, as far as it concerns one creator. Null ids select all the followers in the range.
 -- A mute is its start, and its end if it has one. As joins, the small tables would be read whole for each follower.
-select f.member_id, f.follow_no, f.followed_at, coalesce(bff.short_text(m.role), '')::text as role,
+-- Blocks are indexed by creator, so those of the whole chunk are read at once.
+with chunk as materialized (
+    select w.member_id, w.follow_no from creator_following w
+    where w.creator_id = @creator_id and w.is_active and w.member_id >= @first_member::bigint and w.member_id <= @last_member::bigint
+      and (@member_ids::bigint[] is null or w.member_id = any (@member_ids::bigint[]))
+    order by w.member_id limit @size::integer)
+select f.member_id, f.follow_no, coalesce(bff.short_text(m.role), '')::text as role,
        coalesce(bff.short_text(m.gender), '')::text as gender, coalesce(bff.short_text(m.country_code), m.country_code) as country_code,
        coalesce(m.is_auth, false)::boolean as is_auth, coalesce(m.is_adult_content_visible, false)::boolean as is_adult_content_visible,
        coalesce(m.is_active and not exists (select from bff.erased_member e where e.id = m.id), false)::boolean as is_active,
-       (exists (select from block_member b where b.member_id = f.member_id and b.blocked_member_id = @creator_id and b.is_active offset 0)
-        or exists (select from block_member b where b.member_id = @creator_id and b.blocked_member_id = f.member_id and b.is_active offset 0))::boolean as is_blocked,
-       coalesce((select array_remove(array[u.muted_at, u.until], null) from bff.mute u where u.member_id = f.member_id and u.creator_id = @creator_id), '{}')::timestamptz[] as mute,
+       (f.member_id in (select unnest(array(
+            select b.member_id from block_member b where b.blocked_member_id = @creator_id and b.is_active
+               and b.member_id >= @first_member::bigint and b.member_id <= (select max(c.member_id) from chunk c)
+            union all
+            select b.blocked_member_id from block_member b where b.member_id = @creator_id and b.is_active
+               and b.blocked_member_id >= @first_member::bigint and b.blocked_member_id <= (select max(c.member_id) from chunk c)))))::boolean as is_blocked,
+       (select array_remove(array[u.muted_at, u.until], null) from bff.mute u where u.member_id = f.member_id and u.creator_id = @creator_id)::timestamptz[] as mute,
        coalesce((select l.level from bff.notification_level l where l.member_id = f.member_id and l.creator_id = @creator_id), '')::text as level
-from (select w.member_id, w.follow_no, w.followed_at from creator_following w
-      where w.creator_id = @creator_id and w.is_active and w.member_id >= @first_member::bigint and w.member_id <= @last_member::bigint
-        and (@member_ids::bigint[] is null or w.member_id = any (@member_ids::bigint[]))
-      order by w.member_id limit @size::integer) f
+from chunk f
 left join member m on m.id = f.member_id
 order by f.member_id;
 

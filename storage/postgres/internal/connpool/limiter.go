@@ -3,6 +3,7 @@ package connpool
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 )
@@ -22,7 +23,7 @@ func callerOf(ctx context.Context) caller {
 // limiter decides who may take a connection. Up to half of the pool is reserved, one connection for each kind with
 // a reservation, and the rest is common. Three rules bound what work can hold when it is stuck:
 //
-//   - A kind holds at most a quarter of the pool, half if it is essential, or a sixteenth if it is heavy.
+//   - A kind holds at most a quarter of the pool, half if it is essential, or a sixteenth if it is heavy or paced.
 //   - A kind takes a common connection only while it holds fewer of them than are free. So each further kind that
 //     gets stuck takes half of what is left.
 //   - Likewise, a caller takes a connection only while it holds fewer in that share than the share can still take.
@@ -53,7 +54,7 @@ func (l *limiter) limit(s *Share) int {
 	switch s.kind.Priority {
 	case Essential:
 		return max(1, l.size/2)
-	case Heavy:
+	case Heavy, Paced:
 		return max(1, l.size/16)
 	default:
 		return max(1, l.size/4)
@@ -79,6 +80,9 @@ func (l *limiter) room(s *Share) int {
 
 func (l *limiter) take(c *claim) {
 	s := c.share
+	if s.kind.Priority == Paced {
+		c.takenAt = time.Now()
+	}
 	if s.held++; c.caller != (caller{}) {
 		s.byCaller[c.caller]++
 	}
@@ -99,8 +103,23 @@ func (l *limiter) setReserved(s *Share, isHeld bool) {
 	}
 }
 
-// release ends a granted claim, and grants those that the rules then allow.
+// A paced kind rests three times as long as it has worked. The rest is capped, since a long statement may only have waited for a lock.
+const (
+	restFactor = 3
+	maxRest    = 100 * time.Millisecond
+)
+
+// release ends a granted claim, after its rest if it has one.
 func (l *limiter) release(c *claim) {
+	if c.share.kind.Priority == Paced {
+		time.AfterFunc(min(restFactor*time.Since(c.takenAt), maxRest), func() { l.free(c) })
+	} else {
+		l.free(c)
+	}
+}
+
+// free gives a claim's place back, and grants those that the rules then allow.
+func (l *limiter) free(c *claim) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	s := c.share

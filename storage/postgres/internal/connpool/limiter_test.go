@@ -147,6 +147,24 @@ func TestAFreedConnectionGoesToTheOldestClaimThatMayHaveIt(t *testing.T) {
 	})
 }
 
+func TestPacedWorkRestsAfterEachStatement(t *testing.T) {
+	for worked, rest := range map[time.Duration]time.Duration{10 * time.Millisecond: 30 * time.Millisecond, time.Minute: maxRest} {
+		synctest.Test(t, func(t *testing.T) {
+			f := newFixture(16)
+			paced := f.ordinary[0]
+			paced.kind.Priority = Paced
+			first := f.try(paced, member(1))
+			time.Sleep(worked)
+			f.release(first)
+			released := time.Now()
+			f.wantAvailable(t, "other work during the rest", f.ordinary[1:])
+			if err := <-f.ask(t.Context(), &claim{share: paced, caller: member(2)}); err != nil || time.Since(released) != rest {
+				t.Errorf("after %s of work, the next claim waited %s and got %v; want %s", worked, time.Since(released), err, rest)
+			}
+		})
+	}
+}
+
 func TestAWaitEndsAtItsDeadlineOrAfterAMinute(t *testing.T) {
 	for deadline, want := range map[time.Duration]time.Duration{time.Second: time.Second, time.Hour: maxWait} {
 		synctest.Test(t, func(t *testing.T) {

@@ -22,8 +22,9 @@ var errStalled = errors.New("too many statements already wait behind others that
 
 // claim is a request for one connection, and then the right to hold it.
 type claim struct {
-	share  *Share
-	caller caller
+	share   *Share
+	caller  caller
+	takenAt time.Time // only in a paced share
 
 	// Set only if it has to wait.
 	granted   chan struct{}

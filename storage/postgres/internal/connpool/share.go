@@ -15,6 +15,7 @@ type Priority int
 const (
 	Ordinary  Priority = iota // uses only the common connections
 	Heavy                     // the same, and few of them, because each of its statements keeps a core of the database busy
+	Paced                     // the same, and it rests after each, so that it leaves that core to others most of the time
 	Reserved                  // has a connection of its own, and may use common ones too
 	Essential                 // the same, and keeps one in a pool that is too small for all the reservations
 )
