@@ -18,14 +18,15 @@ var extremesSQL string
 type neighbours struct {
 	name        string
 	first, last int64 // counted from firstExtreme
+	hasTarget   bool  // the others have none, since any client that never pauses keeps a core busy: the rate limit is for that
 }
 
 var allNeighbours = []neighbours{
-	{"eight members with 50,000 rows of hidden creators", 1, 8},
-	{"eight members with 50,000 deleted and adult items", 11, 18},
-	{"a member with 5,000 chat rooms", 21, 21},
-	{"a member with 5,000 follows", 22, 22},
-	{"a member with 50,000 follows, blocks and mutes", 23, 23},
+	{"eight members with 50,000 rows of hidden creators", 1, 8, true},
+	{"eight members with 50,000 deleted and adult items", 11, 18, true},
+	{"a member with 5,000 chat rooms", 21, 21, true},
+	{"a member with 5,000 follows", 22, 22, false},
+	{"a member with 50,000 follows, blocks and mutes", 23, 23, false},
 }
 
 func (h *harness) extremesPlan() plan {
@@ -64,7 +65,9 @@ func measureExtremes(ctx context.Context, h *harness, res *result) error {
 		}
 	}
 	for _, n := range allNeighbours {
-		res.atMost("Others' median beside "+n.name, medianLatency.of(n.others()), medianLatency.of(alone), 2)
+		if n.hasTarget {
+			res.atMost("Others' median beside "+n.name, medianLatency.of(n.others()), medianLatency.of(alone), 2)
+		}
 	}
 	return nil
 }

@@ -127,15 +127,23 @@ func (h *harness) serve(ctx context.Context, p plan, postgresParameters map[stri
 	return s, w.updateChatSummaries(ctx)
 }
 
-// warmUp runs a load at full strength, and returns the requests a second of its second half.
+// The peer's compiler takes a few thousand requests to finish, however slow the machine is.
+const (
+	warmUpRequests = 5000
+	maxWarmUpSpans = 6
+)
+
+// warmUp runs a load at full strength for two spans or more, and returns the requests a second of the last.
 func (h *harness) warmUp(ctx context.Context, l load) (float64, error) {
 	log.Println("warming up", l.route.name)
 	l.connections, l.rate = fullLoad, 0
-	if _, err := l.runFor(ctx, h.span()); err != nil {
-		return 0, err
+	for spans, requests := 1, 0; ; spans++ {
+		seen, err := l.runFor(ctx, h.span())
+		requests += len(seen.latencies)
+		if err != nil || spans >= 2 && requests >= warmUpRequests || spans == maxWarmUpSpans {
+			return seen.perSecond(), err
+		}
 	}
-	seen, err := l.runFor(ctx, h.span())
-	return seen.perSecond(), err
 }
 
 // quarterLoad warms a server up, and returns GraphQL requests that arrive at a quarter of the rate it reached.
@@ -174,6 +182,9 @@ func (h *harness) alternate(ctx context.Context, res *result, loads ...load) err
 }
 
 func (h *harness) timeLoad(ctx context.Context, res *result, l load) error {
+	if _, err := l.runFor(ctx, h.span()/10); err != nil { // the server has been idle during the others' turns
+		return err
+	}
 	before, err := cpuTimes(l.route.server)
 	if err != nil {
 		return err

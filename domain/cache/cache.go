@@ -37,16 +37,19 @@ func New[V any](tracker *Tracker, maxBytes uint64, size func(V) int) *Cache[V] {
 	return &Cache[V]{tracker: tracker, maxBytes: maxBytes, size: size, entries: map[int64]entry[V]{}}
 }
 
-// Get returns the value of each key, in order, and loads the missing ones in one call.
+// Get returns the values of so many keys, in order, and loads the missing ones in one call.
 // An id that load leaves out has the zero value, which is cached too. Values are shared: do not change them.
-func (c *Cache[V]) Get(ctx context.Context, keys []Key, load func(ctx context.Context, ids []int64) (map[int64]V, error)) ([]V, error) {
-	values := make([]V, len(keys))
+func (c *Cache[V]) Get(
+	ctx context.Context, count int, keyAt func(i int) Key, load func(ctx context.Context, ids []int64) (map[int64]V, error),
+) ([]V, error) {
+	values := make([]V, count)
 	var (
 		missingIDs []int64
 		missingAt  []int
 	)
 	c.mu.RLock()
-	for i, key := range keys {
+	for i := range count {
+		key := keyAt(i)
 		if e, ok := c.entries[key.ID]; ok && c.tracker.unchangedSince(e.loadedAt, key.CreatorID) {
 			values[i] = e.value
 		} else {
@@ -54,7 +57,7 @@ func (c *Cache[V]) Get(ctx context.Context, keys []Key, load func(ctx context.Co
 		}
 	}
 	c.mu.RUnlock()
-	c.hits.Add(uint64(len(keys) - len(missingIDs)))
+	c.hits.Add(uint64(count - len(missingIDs)))
 	if missingIDs == nil {
 		return values, nil
 	}

@@ -25,7 +25,7 @@ func (s *source) get(t *testing.T, ids ...int64) []string {
 		keys = append(keys, Key{ID: id, CreatorID: id})
 	}
 	s.loaded = nil
-	values, err := s.Get(t.Context(), keys, func(_ context.Context, ids []int64) (map[int64]string, error) {
+	values, err := s.Get(t.Context(), len(keys), func(i int) Key { return keys[i] }, func(_ context.Context, ids []int64) (map[int64]string, error) {
 		rows := map[int64]string{}
 		for _, id := range ids {
 			rows[id] = s.text

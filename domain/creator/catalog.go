@@ -2,6 +2,7 @@ package creator
 
 import (
 	"context"
+	"iter"
 	"time"
 	"unsafe"
 
@@ -57,7 +58,7 @@ func NewCatalog(members *member.Service, store CatalogStore, maxBytes uint64) *C
 // VisibleCreators finds the viewer's visible creators.
 func (c *Catalog) VisibleCreators(ctx context.Context, viewer *member.Viewer) (*VisibleCreators, error) {
 	visible := unblockedFollows(viewer)
-	profiles, err := c.profiles.Get(ctx, visible.keys(), c.members.CreatorProfiles)
+	profiles, err := c.profiles.Get(ctx, len(visible.Creators), visible.keyAt, c.members.CreatorProfiles)
 	if err != nil {
 		return nil, err
 	}
@@ -65,34 +66,34 @@ func (c *Catalog) VisibleCreators(ctx context.Context, viewer *member.Viewer) (*
 }
 
 // Lives returns the lives that the viewer may see: all that are on air, and those from today on.
-func (c *Catalog) Lives(ctx context.Context, visible *VisibleCreators) ([]By[LiveRoom], error) {
+func (c *Catalog) Lives(ctx context.Context, visible *VisibleCreators) (iter.Seq[By[LiveRoom]], error) {
 	return unmutedItems(ctx, visible, c.lives, c.store.ActiveLives, (*LiveRoom).Admits)
 }
 
 // Releases returns the releases that the viewer may see, from today on.
-func (c *Catalog) Releases(ctx context.Context, visible *VisibleCreators) ([]By[Release], error) {
+func (c *Catalog) Releases(ctx context.Context, visible *VisibleCreators) (iter.Seq[By[Release]], error) {
 	return unmutedItems(ctx, visible, c.releases, c.store.Releases, (*Release).admits)
 }
 
-// unmutedItems gathers the allowed items of the visible creators who are not muted.
+// unmutedItems goes through the allowed items of the visible creators who are not muted.
 func unmutedItems[T any](
 	ctx context.Context, visible *VisibleCreators, cached *cache.Cache[[]T],
 	load func(context.Context, []int64, time.Time) (map[int64][]T, error), admits func(*T, *member.Viewer) bool,
-) ([]By[T], error) {
-	lists, err := cached.Get(ctx, visible.keys(), fromToday(visible.Viewer, load))
+) (iter.Seq[By[T]], error) {
+	lists, err := cached.Get(ctx, len(visible.Creators), visible.keyAt, fromToday(visible.Viewer, load))
 	if err != nil {
 		return nil, err
 	}
-	items := make([]By[T], 0, len(lists))
-	for i, list := range lists {
-		followed := &visible.Creators[i]
-		for j := range list {
-			if followed.showsItems() && admits(&list[j], visible.Viewer) {
-				items = append(items, By[T]{Creator: &followed.Creator, Item: &list[j]})
+	return func(yield func(By[T]) bool) {
+		for i, list := range lists {
+			followed := &visible.Creators[i]
+			for j := range list {
+				if followed.showsItems() && admits(&list[j], visible.Viewer) && !yield(By[T]{Creator: &followed.Creator, Item: &list[j]}) {
+					return
+				}
 			}
 		}
-	}
-	return items, nil
+	}, nil
 }
 
 // fromToday makes a store's read the loader of a cache.

@@ -6,14 +6,13 @@ import (
 	"slices"
 
 	"github.com/homefeed-bff/homefeed/domain/cache"
-	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/member"
 )
 
 // Creators finds, followed or not, those of the ids who are active creators and not blocked either way.
 func (c *Catalog) Creators(ctx context.Context, viewer *member.Viewer, ids []int64) (map[int64]*member.Creator, error) {
 	ids = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(ids))), viewer.Blocks)
-	profiles, err := c.profiles.Get(ctx, core.Map(ids, creatorKey), c.members.CreatorProfiles)
+	profiles, err := c.profiles.Get(ctx, len(ids), keysOf(ids), c.members.CreatorProfiles)
 	creators := make(map[int64]*member.Creator, len(profiles))
 	for _, profile := range profiles {
 		if profile != nil {
@@ -30,7 +29,7 @@ func (c *Catalog) OnAir(ctx context.Context, viewer *member.Viewer, creatorIDs [
 		return nil, err
 	}
 	creatorIDs = slices.Collect(maps.Keys(creators))
-	lists, err := c.lives.Get(ctx, core.Map(creatorIDs, creatorKey), fromToday(viewer, c.store.ActiveLives))
+	lists, err := c.lives.Get(ctx, len(creatorIDs), keysOf(creatorIDs), fromToday(viewer, c.store.ActiveLives))
 	onAir := make(map[int64]bool, len(lists))
 	for i, lives := range lists {
 		onAir[creatorIDs[i]] = slices.ContainsFunc(lives, func(live LiveRoom) bool { return live.IsOnAir() && sees(viewer, &live) })
@@ -39,3 +38,7 @@ func (c *Catalog) OnAir(ctx context.Context, viewer *member.Viewer, creatorIDs [
 }
 
 func creatorKey(id int64) cache.Key { return cache.Key{ID: id, CreatorID: id} }
+
+func keysOf(creatorIDs []int64) func(int) cache.Key {
+	return func(i int) cache.Key { return creatorKey(creatorIDs[i]) }
+}

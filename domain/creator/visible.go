@@ -91,13 +91,7 @@ func (c *VisibleCreators) UnmutedFollowNos() []int64 {
 	return numbers
 }
 
-func (c *VisibleCreators) keys() []cache.Key {
-	keys := make([]cache.Key, len(c.Creators))
-	for i := range c.Creators {
-		keys[i] = creatorKey(c.Creators[i].Follow.CreatorID)
-	}
-	return keys
-}
+func (c *VisibleCreators) keyAt(i int) cache.Key { return creatorKey(c.Creators[i].Follow.CreatorID) }
 
 // By is an item with its creator.
 type By[T any] struct {

@@ -2,6 +2,7 @@ package following
 
 import (
 	"cmp"
+	"iter"
 	"time"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
@@ -47,11 +48,11 @@ type Live struct {
 }
 
 // OnAir picks the lives that are on air, the latest start first.
-func OnAir(lives []creator.By[creator.LiveRoom], limit int, language core.Language) []*Live {
+func OnAir(lives iter.Seq[creator.By[creator.LiveRoom]], limit int, language core.Language) []*Live {
 	top := core.NewTop(limit, func(a, b creator.By[creator.LiveRoom]) int {
 		return cmp.Or(b.Item.BeginAt.Compare(a.Item.BeginAt), cmp.Compare(b.Item.ID, a.Item.ID))
 	})
-	for _, live := range lives {
+	for live := range lives {
 		if live.Item.IsOnAir() {
 			top.Offer(live)
 		}

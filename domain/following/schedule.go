@@ -1,6 +1,7 @@
 package following
 
 import (
+	"iter"
 	"strconv"
 	"time"
 
@@ -26,6 +27,11 @@ func (t ActivityType) order() int64 {
 	return 1
 }
 
+// position is an item's place in the schedule, which unlike other lists runs from the least up.
+func (t ActivityType) position(at time.Time, targetID int64) core.Position {
+	return core.Position{At: at, Keys: [3]int64{t.order(), targetID}}
+}
+
 // Schedule is a live or a release in a member's schedule.
 type Schedule struct {
 	Creator     *member.Creator
@@ -41,10 +47,7 @@ func (s *Schedule) ID() string {
 	return string(s.Type) + ":" + strconv.FormatInt(s.TargetID, 10)
 }
 
-// position is the item's place in the schedule, which unlike other lists runs from the least up.
-func (s *Schedule) position() core.Position {
-	return core.Position{At: s.ScheduledAt, Keys: [3]int64{s.Type.order(), s.TargetID}}
-}
+func (s *Schedule) position() core.Position { return s.Type.position(s.ScheduledAt, s.TargetID) }
 
 // Window is a time range that includes its start and not its end.
 type Window struct {
@@ -63,21 +66,33 @@ func (w Window) contains(t time.Time) bool { return !t.Before(w.From) && t.Befor
 
 // Schedules picks the first lives and releases in a window: by time, then a live before audio, then id.
 func Schedules(
-	lives []creator.By[creator.LiveRoom], releases []creator.By[creator.Release], window Window, limit int, language core.Language,
+	lives iter.Seq[creator.By[creator.LiveRoom]], releases iter.Seq[creator.By[creator.Release]],
+	window Window, limit int, language core.Language,
 ) []*Schedule {
-	top := core.NewTop(limit, func(a, b Schedule) int { return a.position().Compare(b.position()) })
-	for _, live := range lives {
+	type candidate struct {
+		position core.Position
+		creator  *member.Creator
+		live     *creator.LiveRoom // or else
+		audio    *creator.Release
+	}
+	top := core.NewTop(limit, func(a, b candidate) int { return a.position.Compare(b.position) })
+	for live := range lives {
 		if room := live.Item; window.contains(room.BeginAt) || window.StillOnAir && room.IsOnAir() && room.BeginAt.Before(window.From) {
-			top.Offer(Schedule{
-				Creator: live.Creator, Title: room.ShownTitle(live.Creator.Nickname, language), Type: LiveActivity,
-				TargetID: room.ID, ScheduledAt: room.BeginAt, IsOnAir: room.IsOnAir(),
-			})
+			top.Offer(candidate{position: LiveActivity.position(room.BeginAt, room.ID), creator: live.Creator, live: room})
 		}
 	}
-	for _, release := range releases {
+	for release := range releases {
 		if audio := release.Item; window.contains(audio.At) {
-			top.Offer(Schedule{Creator: release.Creator, Title: audio.Title, Type: AudioActivity, TargetID: audio.AudioID, ScheduledAt: audio.At})
+			top.Offer(candidate{position: AudioActivity.position(audio.At, audio.AudioID), creator: release.Creator, audio: audio})
 		}
 	}
-	return core.Map(top.Items(), func(s Schedule) *Schedule { return &s })
+	return core.Map(top.Items(), func(c candidate) *Schedule {
+		if c.live == nil {
+			return &Schedule{Creator: c.creator, Title: c.audio.Title, Type: AudioActivity, TargetID: c.audio.AudioID, ScheduledAt: c.audio.At}
+		}
+		return &Schedule{
+			Creator: c.creator, Title: c.live.ShownTitle(c.creator.Nickname, language), Type: LiveActivity,
+			TargetID: c.live.ID, ScheduledAt: c.live.BeginAt, IsOnAir: c.live.IsOnAir(),
+		}
+	})
 }

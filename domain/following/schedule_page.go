@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
@@ -47,7 +48,7 @@ func SchedulePage(ctx context.Context, lookup *creator.Lookup, visible *creator.
 	if err != nil {
 		return nil, err
 	}
-	return core.NewPage(request, Schedules(lives, releases, window, limit, visible.Viewer.Language), (*Schedule).position), nil
+	return core.NewPage(request, Schedules(slices.Values(lives), slices.Values(releases), window, limit, visible.Viewer.Language), (*Schedule).position), nil
 }
 
 // rest returns the part of the window in which items of one type come after a position.

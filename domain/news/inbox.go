@@ -127,14 +127,17 @@ func (in *Inbox) visibleNews(ctx context.Context, visible *creator.VisibleCreato
 		row     *Row
 		creator *creator.Followed
 	}
-	candidates, keys := make([]candidate, 0, len(rows)), make([]cache.Key, 0, len(rows))
+	candidates := make([]candidate, 0, len(rows))
 	for i := range rows {
 		row := &rows[i]
 		if c := row.shownBy(visible); c != nil {
-			candidates, keys = append(candidates, candidate{row, c}), append(keys, cache.Key{ID: row.ItemID, CreatorID: row.CreatorID})
+			candidates = append(candidates, candidate{row, c})
 		}
 	}
-	items, err := in.items.Get(ctx, keys, in.load)
+	keyAt := func(i int) cache.Key {
+		return cache.Key{ID: candidates[i].row.ItemID, CreatorID: candidates[i].row.CreatorID}
+	}
+	items, err := in.items.Get(ctx, len(candidates), keyAt, in.load)
 	if err != nil {
 		return nil, err
 	}

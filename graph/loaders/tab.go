@@ -3,6 +3,7 @@ package loaders
 import (
 	"context"
 	"errors"
+	"iter"
 	"time"
 
 	"github.com/homefeed-bff/homefeed/domain/chat"
@@ -45,7 +46,7 @@ type tab struct {
 	viewer   *member.Viewer
 	readNews newsReader
 
-	lives     lazy[[]creator.By[creator.LiveRoom]]
+	lives     lazy[iter.Seq[creator.By[creator.LiveRoom]]]
 	creators  lazy[[]*member.Creator]
 	onAir     lazy[[]*following.Live]
 	chats     lazy[[]*chat.Room]
@@ -74,7 +75,10 @@ func (t *tab) FollowingCreators(context.Context) ([]*member.Creator, error) {
 func (t *tab) OnAirLives(context.Context) ([]*following.Live, error) {
 	return loadSection(t, following.SectionOnAir, &t.onAir, func(_ context.Context, limit int) ([]*following.Live, error) {
 		lives, err := t.visibleLives()
-		return following.OnAir(lives, limit, t.viewer.Language), err
+		if err != nil {
+			return nil, err
+		}
+		return following.OnAir(lives, limit, t.viewer.Language), nil
 	})
 }
 
@@ -95,8 +99,11 @@ func (t *tab) MonthlySchedules(context.Context) ([]*following.Schedule, error) {
 			return nil, err
 		}
 		lives, err := t.visibleLives()
+		if err != nil {
+			return nil, err
+		}
 		window := following.RestOfMonth(t.viewer.Now, t.loaders.services.Zone)
-		return following.Schedules(lives, releases, window, limit, t.viewer.Language), err
+		return following.Schedules(lives, releases, window, limit, t.viewer.Language), nil
 	})
 }
 
@@ -110,8 +117,8 @@ func (t *tab) RecentNews(context.Context) ([]*news.News, error) {
 	})
 }
 
-func (t *tab) visibleLives() ([]creator.By[creator.LiveRoom], error) {
-	return t.lives.load(t.loaders.sectionContext(), func(ctx context.Context) ([]creator.By[creator.LiveRoom], error) {
+func (t *tab) visibleLives() (iter.Seq[creator.By[creator.LiveRoom]], error) {
+	return t.lives.load(t.loaders.sectionContext(), func(ctx context.Context) (iter.Seq[creator.By[creator.LiveRoom]], error) {
 		visible, err := t.loaders.VisibleCreators()
 		if err != nil {
 			return nil, err

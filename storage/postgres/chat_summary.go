@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/storage/postgres/internal/connpool"
 )
 
@@ -56,10 +57,8 @@ func (s Chats) KeepSummaries(ctx context.Context, log *slog.Logger) {
 			pause = summaryBusyPause
 		case SummariesIdle:
 		}
-		select {
-		case <-ctx.Done():
+		if core.Sleep(ctx, pause) != nil {
 			return
-		case <-time.After(pause):
 		}
 	}
 }
