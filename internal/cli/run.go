@@ -70,7 +70,7 @@ func (r serverRun) serve(ctx context.Context) error {
 	defer tuneGC()()
 	server, err := app.New(ctx, r.settings, app.Options{DB: db.DB, Clock: time.Now, Log: r.log, Tracer: r.tracer})
 	if err != nil {
-		return err
+		return db.explain(err)
 	}
 	defer server.Close()
 	if err := r.printAddress("http://"+listener.Addr().String(), db); err != nil {
@@ -90,10 +90,25 @@ func (r serverRun) serve(ctx context.Context) error {
 	group.Go(func() error {
 		select {
 		case <-db.embeddedExited():
-			return errors.New("the embedded PostgreSQL has stopped: look in its postgres.log, and start homefeed again")
+			return errEmbeddedStopped
 		case <-ctx.Done():
 			return nil
 		}
 	})
-	return group.Wait()
+	return db.explain(group.Wait())
+}
+
+var errEmbeddedStopped = errors.New("the embedded PostgreSQL has stopped: look in its postgres.log, and start homefeed again")
+
+// explain puts the end of the embedded server in place of an error that it caused. A statement can fail a moment before that end is seen.
+func (db *database) explain(err error) error {
+	if err == nil || db.server == nil {
+		return err
+	}
+	select {
+	case <-db.server.Exited():
+		return errEmbeddedStopped
+	case <-time.After(time.Second):
+		return err
+	}
 }
