@@ -68,7 +68,8 @@ func (s *Services) New(ctx context.Context) *Loaders {
 	return &Loaders{
 		services: s, ctx: ctx, caller: core.CallerFrom(ctx), now: s.Clock.Moment(), paging: semaphore.NewWeighted(1),
 		sectionContext: sync.OnceValue(func() context.Context {
-			sections, _ := context.WithTimeout(ctx, s.Deadline) //nolint:govet // the response's end or the deadline releases it
+			sections, cancel := context.WithTimeout(ctx, s.Deadline)
+			_ = cancel // the response's end or the deadline releases it
 			return sections
 		}),
 	}
