@@ -79,6 +79,12 @@ func (s *Server) admit(state *requestState, r *http.Request) ([]byte, *refusal) 
 	if refused != nil {
 		return nil, refused
 	}
+	if state.endpoint.IsBulky {
+		if !s.bulky.acquire(r.Context()) {
+			return nil, &refusal{Overloaded, fmt.Sprintf("the server is at its limit of %d large answers at once; try again shortly", s.bulky.size)}
+		}
+		state.bulkyLimit.Store(s.bulky)
+	}
 	limit, what := s.requests, "requests"
 	// Not with a large body, whose slot would be held for the whole of the longer wait.
 	if opens := state.endpoint.OpensStream; opens != nil && len(body) <= smallBodyBytes && opens(r, body) {

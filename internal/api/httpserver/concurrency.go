@@ -30,6 +30,15 @@ func newOpeningLimit(settings Settings) *concurrencyLimit {
 	return limit
 }
 
+const maxBulkyAnswers = 8
+
+// newBulkyLimit is the limit for making the answers of bulky routes. Those that wait for it hold no other slot.
+func newBulkyLimit(settings Settings) *concurrencyLimit {
+	limit := newConcurrencyLimit(maxBulkyAnswers, settings)
+	limit.maxQueued, limit.maxWait = int64(settings.MaxInFlight+settings.MaxQueued), max(settings.QueueTimeout, settings.RequestTimeout)
+	return limit
+}
+
 // acquire reports whether it got a slot, which release gives back.
 func (l *concurrencyLimit) acquire(ctx context.Context) bool {
 	if !l.slots.TryAcquire(1) {

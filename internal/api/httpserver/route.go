@@ -26,6 +26,8 @@ type Route struct {
 	Token   TokenPolicy
 	// OpensStream, which may be nil, tells the requests that are about to call BeginStream. They have a queue of their own.
 	OpensStream func(r *http.Request, body []byte) bool
+	// IsBulky marks a route whose answer can take megabytes to make. Only a few such answers are made at once.
+	IsBulky bool
 	// Refuse writes a refusal made by the server (see Refusals) in the route's own error format.
 	// Nil writes plain text.
 	Refuse func(w http.ResponseWriter, r *http.Request, status int, message string)

@@ -49,8 +49,8 @@ type Server struct {
 	handler   http.Handler
 	unmatched *endpoint
 
-	requests, openings, largeBodies, anonymousLargeBodies *concurrencyLimit
-	connections, streams                                  atomic.Int64
+	requests, openings, bulky, largeBodies, anonymousLargeBodies *concurrencyLimit
+	connections, streams                                         atomic.Int64
 
 	readiness singleflight.Group
 	draining  atomic.Bool
@@ -82,6 +82,7 @@ func New(settings Settings, options Options) (*Server, error) {
 		proxies:              trusted,
 		requests:             newConcurrencyLimit(settings.MaxInFlight, settings),
 		openings:             newOpeningLimit(settings),
+		bulky:                newBulkyLimit(settings),
 		largeBodies:          newConcurrencyLimit(maxLargeBodies, settings),
 		anonymousLargeBodies: newConcurrencyLimit(maxAnonymousLargeBodies, settings),
 		closing:              make(chan struct{}),
@@ -114,7 +115,7 @@ func (s *Server) load() Load {
 	return Load{
 		Connections: int(s.connections.Load()),
 		InFlight:    int(s.requests.held.Load() + s.openings.held.Load()),
-		Queued:      int(s.requests.queued.Load() + s.openings.queued.Load()),
+		Queued:      int(s.requests.queued.Load() + s.openings.queued.Load() + s.bulky.queued.Load()),
 		Streams:     int(s.streams.Load()),
 	}
 }

@@ -35,9 +35,9 @@ type requestState struct {
 	written int
 	refused Refusal
 
-	hijacked             bool
-	stream               atomic.Bool
-	slot, largeBodyLimit atomic.Pointer[concurrencyLimit] // the limits in which it holds a slot
+	hijacked                         bool
+	stream                           atomic.Bool
+	slot, largeBodyLimit, bulkyLimit atomic.Pointer[concurrencyLimit] // the limits in which it holds a slot
 }
 
 type stateKey struct{}
@@ -89,10 +89,13 @@ func BeginStream(ctx context.Context) (closing <-chan struct{}) {
 }
 
 func (state *requestState) releaseSlots() {
-	if large := state.largeBodyLimit.Swap(nil); large != nil {
-		large.release()
-	}
-	if limit := state.slot.Swap(nil); limit != nil {
+	releaseSlot(&state.largeBodyLimit)
+	releaseSlot(&state.bulkyLimit)
+	releaseSlot(&state.slot)
+}
+
+func releaseSlot(held *atomic.Pointer[concurrencyLimit]) {
+	if limit := held.Swap(nil); limit != nil {
 		limit.release()
 	}
 }
@@ -115,6 +118,7 @@ func (state *requestState) WriteHeader(status int) {
 		return
 	}
 	state.status = status
+	releaseSlot(&state.bulkyLimit) // the answer is made, and a slow client must not keep others from making theirs
 	header := state.Header()
 	if status == http.StatusSwitchingProtocols || isStreamed(header.Get("Content-Type")) {
 		state.out = state.raw // a compressor would hold parts back, and costs each open stream its memory

@@ -30,10 +30,15 @@ type Community struct {
 func (c *Community) Routes() []httpserver.Route {
 	return []httpserver.Route{
 		c.route("POST /server/user/location", forClients, c.recordVisit),
-		c.route("GET /server/{serverId}/{userId}", forClients, c.enterServer),
+		withMessages(c.route("GET /server/{serverId}/{userId}", forClients, c.enterServer)),
 		c.route("GET /feign/{serverId}/{userId}", forServices, c.lastChannel),
-		c.route("GET /feign/server/messages/channel", forServices, c.channelMessages),
+		withMessages(c.route("GET /feign/server/messages/channel", forServices, c.channelMessages)),
 	}
+}
+
+func withMessages(route httpserver.Route) httpserver.Route {
+	route.IsBulky = true
+	return route
 }
 
 func (c *Community) recordVisit(w http.ResponseWriter, r *http.Request) error {
