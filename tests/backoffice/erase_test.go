@@ -44,7 +44,6 @@ func TestAnErasedMemberIsAnonymousAtOnceAndThenInNoTableAndNoKey(t *testing.T) {
 			owner := start(t, withRedis(redis))
 			s := owner.Peer(options...)
 			addLeaver(t, owner)
-			calendar := apptest.Data[struct{ Viewer struct{ CalendarURL string } }](s.GraphQL(s.Token(leaver), `{ viewer { calendarUrl } }`, nil)).Viewer.CalendarURL
 			apptest.Data[any](s.GraphQL(s.Token(fan), fansTab, nil)) // fills the caches
 			owner.Stop()
 			_, without := searchTables(t, s)
@@ -55,6 +54,10 @@ func TestAnErasedMemberIsAnonymousAtOnceAndThenInNoTableAndNoKey(t *testing.T) {
 			}
 			if len(keysWithLeaver(t, redis)) == 0 {
 				t.Error("Redis does not hold the id beforehand")
+			}
+			calendar := apptest.Data[struct{ Viewer struct{ CalendarURL string } }](s.GraphQL(s.Token(leaver), `{ viewer { calendarUrl } }`, nil)).Viewer.CalendarURL
+			if status := s.Get(strings.TrimPrefix(calendar, s.URL), "").Status; status != http.StatusOK {
+				t.Errorf("their calendar answers %d beforehand", status)
 			}
 			others, sources := s.Count(othersRows, leaver), s.Count(sourceRows)
 

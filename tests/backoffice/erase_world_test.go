@@ -54,7 +54,6 @@ func addLeaver(t *testing.T, s *apptest.Server) {
 		insert into server_member (server_id, member_id) values (1, $L), (1, 10);
 		insert into channel (id, server_id, name, channel_type) values (1, 1, 'channel', 'CHAT');
 		insert into bff.location values ($L, 2, 2, now()); -- from before Redis was set
-		insert into bff.calendar_revocation (member_id) values ($L);
 		insert into bff.notification_level values ($L, 1, 'LIVES'), (10, $L, 'NONE');
 		insert into bff.webhook_notification (creator_id, is_live, subjects, visible_at, due_at) values ($L, true, '{}', '{}', 'infinity'), (1, true, '{}', '{}', 'infinity');
 		insert into bff.webhook_request select 'msg', id, 1, 1, '{10, $L}', 0, now() from bff.webhook_notification where creator_id = 1;
@@ -76,6 +75,7 @@ func addLeaver(t *testing.T, s *apptest.Server) {
 	mutate(s, token, `channelVisit(channelId: 1)`)
 	mutate(s, s.Token(fan), `channelVisit(channelId: 1)`)
 	apptest.Data[any](s.GraphQL(token, `{ viewer { calendarUrl } }`, nil))
+	s.Exec(`insert into bff.calendar_revocation (member_id) values ($1)`, leaver) // pruning keeps it only while it revokes a secret
 	mutate(s, s.Token(24), `creatorUnfollow(creatorId: %d)`, leaver)
 	s.Exec(`delete from creator_following where member_id = 25`) // their inbox rows stay
 	s.Exec(`insert into bff.news_change (source_table, subject, dated_at) values ('creator_following', $1, now())`, leaver)
