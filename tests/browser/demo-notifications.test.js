@@ -66,7 +66,7 @@ test("the bell admits lives only, or nothing, and the panel and the creator's pa
   const drafts = [["Captain Noodle", "Post", "Unwanted post"], ["달빛 라디오", "Live", "Unwanted live"], ["Captain Noodle", "Live", "Wanted live"]];
   for (const draft of drafts) {
     await witness.publish(...draft);
-    await appears(banner(witness).getByText(draft[2]));
+    await appears(banner(witness).getByText(draft[2], { exact: true }));
   }
   assert.deepEqual((await sentTo(phone)).filter((text) => /wanted/i.test(text)), ["Wanted live"]);
 });
