@@ -29,7 +29,7 @@ const (
 
 var (
 	chatPages     = newWork("chat_pages", connpool.Ordinary)
-	longChatReads = newWork("long_chats", connpool.Ordinary)
+	longChatReads = newWork("long_chats", connpool.Paced)
 )
 
 // Chats implements chat.Store. The rule for the list is the SQL function bff.chat_list.

@@ -236,11 +236,10 @@ func TestMembersWithThousandsOfRoomsAreServedAndNobodyWaitsForThem(t *testing.T)
 		return w.GraphQL(w.token(member), pageQuery, map[string]any{"after": after}).Body
 	}
 
-	released, held := make(chan struct{}), make(chan struct{}, 100)
+	released := make(chan struct{})
 	release := sync.OnceFunc(func() { close(released) })
 	w.Statements.Before(func(_ context.Context, sql string) {
 		if strings.Contains(sql, "max_rooms => null") {
-			held <- struct{}{}
 			<-released
 		}
 	})
@@ -255,7 +254,9 @@ func TestMembersWithThousandsOfRoomsAreServedAndNobodyWaitsForThem(t *testing.T)
 			same(t, "their first page", strings.Contains(page(member, nil), `[{"id":"15000"},{"id":"14999"}]`), true)
 		})
 	}
-	proctest.Await(t, "the long reads to fill their share", func() bool { return len(held) >= 4 })
+	proctest.Await(t, "one long read to run, and the other 15 to wait for their turns", func() bool {
+		return strings.Contains(w.Metrics(), `homefeed_db_share_waiting{work="long_chats"} 15`)
+	})
 	same(t, "another member's rooms", w.tab(fan).roomIDs(), []int64{1})
 	same(t, "another member's page", strings.Contains(page(fan, nil), `[{"id":"1"}]`), true)
 	release()
