@@ -10,8 +10,8 @@ import (
 // an allocation that is never touched and so takes no memory, spaces the runs out by a fixed amount. That lets the
 // percentage be low, which matters once the heap is large: it multiplies a full cache, and every open stream's stacks.
 const (
-	ballastBytes = 100 << 20
-	gcPercent    = 40
+	ballastBytes = 160 << 20
+	gcPercent    = 25
 )
 
 // tuneGC holds until undo is called. GOGC or GOMEMLIMIT leaves the collector to the operator.
