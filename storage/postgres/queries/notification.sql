@@ -7,9 +7,11 @@ select count(*)::integer from (
 
 -- name: ClaimNotification :one
 -- Lives go first. Then come those that nobody has begun, and then the others in turn, a chunk each.
-update bff.webhook_notification set free_at = now() + make_interval(secs => @lease_seconds::float8)
-where id = (select r.id from bff.webhook_ready r where r.due_at <= @now order by r.is_live desc, r.free_at, r.id limit 1 for no key update skip locked)
-returning *;
+-- The commit does not wait for the disk: if a crash loses the lease, AdvanceNotification still takes each chunk once.
+update bff.webhook_notification n set free_at = now() + make_interval(secs => @lease_seconds::float8)
+from set_config('synchronous_commit', 'off', true)
+where n.id = (select r.id from bff.webhook_ready r where r.due_at <= @now order by r.is_live desc, r.free_at, r.id limit 1 for no key update skip locked)
+returning n.*;
 
 -- name: AdvanceNotification :execrows
 -- Here and below, comparing the subjects and their times tells whether a live has restarted since the claim.
@@ -45,7 +47,8 @@ update bff.webhook_request set member_ids = array(select unnest(member_ids) inte
 update bff.webhook_request set failures = failures + 1, free_at = now() + make_interval(secs => @seconds::float8) where id = @id;
 
 -- name: DeleteRequest :exec
-delete from bff.webhook_request where id = $1;
+-- The commit does not wait for the disk: if a crash loses it, the request is sent again with the same id.
+delete from bff.webhook_request using set_config('synchronous_commit', 'off', true) where id = $1;
 
 -- name: FirstUndeliveredMember :one
 select first_member from bff.delivery where item_id = any (@item_ids::bigint[]) order by first_member limit 1;

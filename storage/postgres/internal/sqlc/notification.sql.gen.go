@@ -39,9 +39,10 @@ func (q *Queries) AdvanceNotification(ctx context.Context, arg AdvanceNotificati
 }
 
 const claimNotification = `-- name: ClaimNotification :one
-update bff.webhook_notification set free_at = now() + make_interval(secs => $1::float8)
-where id = (select r.id from bff.webhook_ready r where r.due_at <= $2 order by r.is_live desc, r.free_at, r.id limit 1 for no key update skip locked)
-returning id, creator_id, is_live, subjects, visible_at, due_at, next_member, free_at
+update bff.webhook_notification n set free_at = now() + make_interval(secs => $1::float8)
+from set_config('synchronous_commit', 'off', true)
+where n.id = (select r.id from bff.webhook_ready r where r.due_at <= $2 order by r.is_live desc, r.free_at, r.id limit 1 for no key update skip locked)
+returning n.id, n.creator_id, n.is_live, n.subjects, n.visible_at, n.due_at, n.next_member, n.free_at
 `
 
 type ClaimNotificationParams struct {
@@ -50,6 +51,7 @@ type ClaimNotificationParams struct {
 }
 
 // Lives go first. Then come those that nobody has begun, and then the others in turn, a chunk each.
+// The commit does not wait for the disk: if a crash loses the lease, AdvanceNotification still takes each chunk once.
 func (q *Queries) ClaimNotification(ctx context.Context, arg ClaimNotificationParams) (BffWebhookNotification, error) {
 	row := q.db.QueryRow(ctx, claimNotification, arg.LeaseSeconds, arg.Now)
 	var i BffWebhookNotification
@@ -126,9 +128,10 @@ func (q *Queries) CountReadyNotifications(ctx context.Context, arg CountReadyNot
 }
 
 const deleteRequest = `-- name: DeleteRequest :exec
-delete from bff.webhook_request where id = $1
+delete from bff.webhook_request using set_config('synchronous_commit', 'off', true) where id = $1
 `
 
+// The commit does not wait for the disk: if a crash loses it, the request is sent again with the same id.
 func (q *Queries) DeleteRequest(ctx context.Context, id string) error {
 	_, err := q.db.Exec(ctx, deleteRequest, id)
 	return err
