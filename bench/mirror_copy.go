@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
@@ -126,25 +125,6 @@ func (t *mirrorTrial) timeCopy(ctx context.Context, res *result, subject string,
 	res.add(copyMemory.of(subject), peak)
 	log.Printf("%-22s %.1f s, %.0f MiB", subject, took.Seconds(), peak)
 	return nil
-}
-
-// runWatchingMemory returns a command's highest resident size in MiB. It reads /proc, because the figure
-// that Linux gives at the exit is at least the parent's.
-func runWatchingMemory(cmd *exec.Cmd) (peak float64, err error) {
-	if err := cmd.Start(); err != nil {
-		return 0, err
-	}
-	status, exited := fmt.Sprintf("/proc/%d/status", cmd.Process.Pid), make(chan error)
-	go func() { exited <- cmd.Wait() }()
-	for {
-		select {
-		case err := <-exited:
-			return peak, err
-		case <-time.After(20 * time.Millisecond):
-			kibibytes, _ := strconv.ParseFloat(find(status, `VmHWM:\s*(\d+)`), 64) // absent once it has ended
-			peak = max(peak, kibibytes/1024)
-		}
-	}
 }
 
 func checkRowCount(ctx context.Context, target *world, want int) error {

@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"os/exec"
+	"strconv"
 	"syscall"
 	"time"
 
@@ -62,6 +64,25 @@ func (p process) memory() (now, peak float64, err error) {
 		now, peak = now+float64(status.VmRSS)/(1<<20), peak+float64(status.VmHWM)/(1<<20)
 	}
 	return now, peak, err
+}
+
+// runWatchingMemory returns a command's highest resident size in MiB. It reads /proc, because the figure
+// that Linux gives at the exit is at least the parent's.
+func runWatchingMemory(cmd *exec.Cmd) (peak float64, err error) {
+	if err := cmd.Start(); err != nil {
+		return 0, err
+	}
+	status, exited := fmt.Sprintf("/proc/%d/status", cmd.Process.Pid), make(chan error)
+	go func() { exited <- cmd.Wait() }()
+	for {
+		select {
+		case err := <-exited:
+			return peak, err
+		case <-time.After(20 * time.Millisecond):
+			kibibytes, _ := strconv.ParseFloat(find(status, `VmHWM:\s*(\d+)`), 64) // absent once it has ended
+			peak = max(peak, kibibytes/1024)
+		}
+	}
 }
 
 // ownCPU returns the time used by the benchmark, without the servers that it started.

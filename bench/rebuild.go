@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -120,10 +119,11 @@ func (c *worldCopy) fill(ctx context.Context, res *result, subject string) (rows
 func (c *worldCopy) rebuild(ctx context.Context, res *result, subject string) error {
 	cmd := exec.CommandContext(ctx, c.Server, "inbox", "rebuild")
 	cmd.Env = append(os.Environ(), "DATABASE_URL="+c.url)
-	if _, err := output(cmd); err != nil {
-		return err
+	cmd.Stderr = os.Stderr
+	peak, err := runWatchingMemory(cmd)
+	if err != nil {
+		return fmt.Errorf("inbox rebuild: %w", err)
 	}
-	usage, _ := cmd.ProcessState.SysUsage().(*syscall.Rusage)
-	res.add(peakMemory.of(subject), float64(usage.Maxrss)/1024) // KiB on Linux
+	res.add(peakMemory.of(subject), peak)
 	return nil
 }
