@@ -41,7 +41,9 @@ func chart(results []*result) string {
 		}
 		fmt.Fprintf(&body, `<text x="%d" y="%d" font-size="15" font-weight="600">%s<tspan dx="10" font-size="12" font-weight="400" fill="#59636e">%s</tspan></text>`+"\n",
 			margin, y+14, panel.title, panel.better)
-		bars := slices.DeleteFunc(slices.Clone(results[i].Series), func(s series) bool { return s.Key.Measure != panel.measure })
+		bars := slices.DeleteFunc(slices.Clone(results[i].Series), func(s series) bool {
+			return s.Key.Measure != panel.measure || s.Key.Subject == statementsAlone || s.Key.Subject == answerAlone
+		})
 		y = drawBars(&body, bars, y+rowHeight) + margin
 	}
 	fmt.Fprintf(&body, `<text x="%d" y="%d" font-size="12" fill="#59636e">Medians of the rounds; a whisker spans the lowest to the highest. %s.</text>`+"\n",
