@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"log"
@@ -110,16 +109,14 @@ func (t *mirrorTrial) timeCopy(ctx context.Context, res *result, subject string,
 	if err != nil {
 		return err
 	}
-	var printed bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &printed, &printed
 	start := time.Now()
-	peak, err := runWatchingMemory(cmd)
+	peak, printed, err := runWatchingMemory(cmd)
 	took := time.Since(start)
 	if err == nil {
 		err = checkRowCount(ctx, target, legacy.rows)
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w\n%s", subject, err, &printed)
+		return fmt.Errorf("%s: %w\n%s", subject, err, printed)
 	}
 	res.add(copyRate.of(subject), float64(legacy.rows)/took.Seconds())
 	res.add(copyMemory.of(subject), peak)

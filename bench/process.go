@@ -1,9 +1,9 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"os/exec"
-	"strconv"
 	"syscall"
 	"time"
 
@@ -53,34 +53,42 @@ func (p process) cpu() (time.Duration, error) {
 func (p process) memory() (now, peak float64, err error) {
 	tree, err := p.tree()
 	for _, stat := range tree {
-		proc, err := procfs.NewProc(stat.PID)
+		oneNow, onePeak, err := memoryOf(stat.PID)
 		if err != nil {
 			return 0, 0, err
 		}
-		status, err := proc.NewStatus()
-		if err != nil {
-			return 0, 0, err
-		}
-		now, peak = now+float64(status.VmRSS)/(1<<20), peak+float64(status.VmHWM)/(1<<20)
+		now, peak = now+oneNow, peak+onePeak
 	}
 	return now, peak, err
 }
 
-// runWatchingMemory returns a command's highest resident size in MiB. It reads /proc, because the figure
-// that Linux gives at the exit is at least the parent's.
-func runWatchingMemory(cmd *exec.Cmd) (peak float64, err error) {
-	if err := cmd.Start(); err != nil {
-		return 0, err
+// memoryOf is memory for one process, without its descendants.
+func memoryOf(pid int) (now, peak float64, err error) {
+	proc, err := procfs.NewProc(pid)
+	if err != nil {
+		return 0, 0, err
 	}
-	status, exited := fmt.Sprintf("/proc/%d/status", cmd.Process.Pid), make(chan error)
+	status, err := proc.NewStatus()
+	return float64(status.VmRSS) / (1 << 20), float64(status.VmHWM) / (1 << 20), err
+}
+
+// runWatchingMemory returns a command's highest resident size in MiB, and what it printed. It reads /proc, because the figure
+// that Linux gives at the exit is at least the parent's.
+func runWatchingMemory(cmd *exec.Cmd) (peak float64, printed string, err error) {
+	var text bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &text, &text
+	if err := cmd.Start(); err != nil {
+		return 0, "", err
+	}
+	exited := make(chan error)
 	go func() { exited <- cmd.Wait() }()
 	for {
 		select {
 		case err := <-exited:
-			return peak, err
+			return peak, text.String(), err
 		case <-time.After(20 * time.Millisecond):
-			kibibytes, _ := strconv.ParseFloat(find(status, `VmHWM:\s*(\d+)`), 64) // absent once it has ended
-			peak = max(peak, kibibytes/1024)
+			_, highest, _ := memoryOf(cmd.Process.Pid) // zero once it has ended
+			peak = max(peak, highest)
 		}
 	}
 }

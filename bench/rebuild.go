@@ -119,10 +119,9 @@ func (c *worldCopy) fill(ctx context.Context, res *result, subject string) (rows
 func (c *worldCopy) rebuild(ctx context.Context, res *result, subject string) error {
 	cmd := exec.CommandContext(ctx, c.Server, "inbox", "rebuild")
 	cmd.Env = append(os.Environ(), "DATABASE_URL="+c.url)
-	cmd.Stderr = os.Stderr
-	peak, err := runWatchingMemory(cmd)
+	peak, printed, err := runWatchingMemory(cmd)
 	if err != nil {
-		return fmt.Errorf("inbox rebuild: %w", err)
+		return fmt.Errorf("inbox rebuild: %w\n%s", err, printed)
 	}
 	res.add(peakMemory.of(subject), peak)
 	return nil
