@@ -77,7 +77,7 @@ func TestWorkThatWaitsForALockFailsNobodyElsesTab(t *testing.T) {
 				stuck = append(stuck, work.start(t, server))
 			}
 			proctest.Await(t, "statements that wait", func() bool {
-				return count(t, observer, `select count(*) from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`) > 0
+				return count(t, observer, `select count(*)`+pgtest.LockWaiters) > 0
 			})
 
 			others := []*load{startLoad(t, 2, asking(server, token, tabQuery)), startLoad(t, 1, getting(server, "", "/readyz"))}

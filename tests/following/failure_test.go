@@ -10,6 +10,7 @@ import (
 
 	"github.com/homefeed-bff/homefeed/internal/app"
 	"github.com/homefeed-bff/homefeed/internal/testkit/apptest"
+	"github.com/homefeed-bff/homefeed/internal/testkit/pgtest"
 	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 )
 
@@ -97,7 +98,7 @@ func TestALockedTableDoesNotTakeTheOtherSectionsConnections(t *testing.T) {
 			}
 			w.GraphQL(w.token(fan), `{ followingTab { followingCreators { id } } }`, nil).
 				WantData(`{"followingTab": {"followingCreators": [{"id": "1"}]}}`)
-			waiting := w.Count(`select count(*) from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`)
+			waiting := w.Count(`select count(*)`+pgtest.LockWaiters)
 			same(t, fmt.Sprint("the ", waiting, " connections that wait are at most half the pool"), waiting <= 8, true)
 		})
 	}

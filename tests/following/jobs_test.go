@@ -34,7 +34,7 @@ func TestADeliveryWhoseRangesEndTogetherIsCountedOnce(t *testing.T) {
 	holder := lockHolder(t, w.DatabaseURL, `select pg_advisory_lock(1)`)
 	w.post(ara, "Post")
 	proctest.Await(t, "both ranges to end", func() bool {
-		return w.Count(`select count(*) from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`) == 2
+		return w.Count(`select count(*)`+pgtest.LockWaiters) == 2
 	})
 	proctest.Must(t, holder.Close(t.Context()))
 

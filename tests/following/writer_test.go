@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/homefeed-bff/homefeed/internal/testkit/pgtest"
 	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 )
 
@@ -158,7 +159,7 @@ func TestAChangeThatAnotherMembersRequestLearnsOfVoidsALoadInFlight(t *testing.T
 func (w *world) awaitLockWait() {
 	w.t.Helper()
 	proctest.Await(w.t, "a statement to wait for a lock", func() bool {
-		return w.Count(`select count(*) from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`) > 0
+		return w.Count(`select count(*)`+pgtest.LockWaiters) > 0
 	})
 }
 

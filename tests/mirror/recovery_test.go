@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/homefeed-bff/homefeed/internal/testkit/pgtest"
 	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 )
 
@@ -86,7 +87,7 @@ func (w *world) lockTable(table string) (unlock func()) {
 
 func (w *world) awaitLockWait() {
 	proctest.Await(w.t, "the mirror to wait for the lock", func() bool {
-		return w.rows(`select count(*) from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`) == "1"
+		return w.rows(`select count(*)`+pgtest.LockWaiters) == "1"
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/homefeed-bff/homefeed/domain/recommendation"
 	"github.com/homefeed-bff/homefeed/internal/testkit/apptest"
+	"github.com/homefeed-bff/homefeed/internal/testkit/pgtest"
 	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 )
 
@@ -17,10 +18,7 @@ import (
 // stands still until the test lets it go, so any answer that arrives has not waited for it.
 const stallScoring = `lock table chat_message`
 
-// stalled finds the sessions of this database that wait for a lock.
-const stalled = `from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`
-
-func (w *world) isStalled() bool { return len(column[int32](w, `select pid `+stalled)) > 0 }
+func (w *world) isStalled() bool { return len(column[int32](w, `select pid`+pgtest.LockWaiters)) > 0 }
 
 // hold takes a lock in a transaction of its own.
 func (w *world) hold(lock string) (release func()) {
@@ -107,7 +105,7 @@ func TestASlowRefreshGivesEmptyAnswersAndThenTheFullList(t *testing.T) {
 			start(w, first)
 			w.shows(first, "")
 			w.shows(second, "")
-			equal(w, "refreshes under way", len(column[int32](w, `select pid `+stalled)), 1)
+			equal(w, "refreshes under way", len(column[int32](w, `select pid`+pgtest.LockWaiters)), 1)
 
 			release()
 			w.awaitFallback(first) // with no further request
@@ -140,7 +138,7 @@ func TestAFailingRefreshIsLoggedAndPausedAndTheResponseSucceeds(t *testing.T) {
 
 func TestAHolderThatIsGoneFreesTheLock(t *testing.T) {
 	for name, end := range map[string]func(*world, *apptest.Server){
-		"its connection dies": func(w *world, _ *apptest.Server) { w.exec(`select pg_terminate_backend(pid) ` + stalled) },
+		"its connection dies": func(w *world, _ *apptest.Server) { w.exec(`select pg_terminate_backend(pid)` + pgtest.LockWaiters) },
 		"its server stops":    func(_ *world, holder *apptest.Server) { holder.Stop() },
 	} {
 		t.Run(name, func(t *testing.T) {
