@@ -98,7 +98,7 @@ func TestALockedTableDoesNotTakeTheOtherSectionsConnections(t *testing.T) {
 			}
 			w.GraphQL(w.token(fan), `{ followingTab { followingCreators { id } } }`, nil).
 				WantData(`{"followingTab": {"followingCreators": [{"id": "1"}]}}`)
-			waiting := w.Count(`select count(*)`+pgtest.LockWaiters)
+			waiting := w.Count(`select count(*)` + pgtest.LockWaiters)
 			same(t, fmt.Sprint("the ", waiting, " connections that wait are at most half the pool"), waiting <= 8, true)
 		})
 	}
