@@ -4,7 +4,6 @@ package news
 import (
 	"cmp"
 	"strconv"
-	"strings"
 	"time"
 	"unsafe"
 
@@ -74,13 +73,14 @@ func newItem(source Source, cdn core.CDN) *Item {
 	}
 	switch source.Type {
 	case CommunityPost:
-		item.body, item.IsTruncated = excerpt(source.Text)
+		item.body, item.IsTruncated = core.Cut(source.Text, MaxBody)
 	case AudioContent:
 		item.title = new(source.Title)
-		item.body, item.IsTruncated = excerpt(source.Text)
+		item.body, item.IsTruncated = core.Cut(source.Text, MaxBody)
 	case CreatorRanking:
 		item.expiresAt = new(rankingExpiry(source.VisibleFrom))
 	}
+	core.Pack(&item.ID, (*string)(&item.Type), item.title, &item.body, item.ThumbnailImageURL)
 	return item
 }
 
@@ -90,11 +90,6 @@ func (i *Item) bodyIn(language core.Language) string {
 		return language.Rank(*i.Rank)
 	}
 	return i.body
-}
-
-func excerpt(text string) (head string, cut bool) {
-	head, cut = core.Cut(text, MaxBody)
-	return strings.Clone(head), cut // so that the cache does not hold on to the rest
 }
 
 // verdict is the rule for an item that a visible creator delivered. A nil item's source is gone.
