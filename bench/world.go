@@ -114,7 +114,7 @@ func (h *harness) openWorld(ctx context.Context, p plan, parameters map[string]s
 	// Reading every table and index once brings them into the kernel's cache, so that no round waits for the disk.
 	if _, err := w.pool.Exec(ctx, `
 		create extension if not exists pg_prewarm;
-		select pg_prewarm(oid, 'read') from pg_class where relkind in ('h', 'i') and relnamespace::regnamespace::text in ('public', 'bff')`); err != nil {
+		select pg_prewarm(oid, 'read') from pg_class where relkind in ('r', 'i') and relnamespace::regnamespace::text in ('public', 'bff')`); err != nil {
 		return nil, fmt.Errorf("warm the %s world: %w", p.name, err)
 	}
 	var version string
