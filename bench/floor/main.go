@@ -17,13 +17,10 @@ import (
 
 	"github.com/homefeed-bff/homefeed/domain/cache"
 	"github.com/homefeed-bff/homefeed/domain/core"
-	"github.com/homefeed-bff/homefeed/domain/creator"
 	"github.com/homefeed-bff/homefeed/domain/following"
 	"github.com/homefeed-bff/homefeed/domain/news"
 	"github.com/homefeed-bff/homefeed/storage/postgres"
 )
-
-const paidPostsInATab = 2
 
 func main() {
 	size, err := strconv.Atoi(os.Getenv("ANSWER_BYTES"))
@@ -76,15 +73,7 @@ func (s statements) run(ctx context.Context, memberID int64) error {
 		return err
 	})
 	sections.Go(func() error {
-		rows, err := s.db.Inboxes().Rows(ctx, memberID, news.Cursor{At: time.Now(), Publication: math.MaxInt64}, following.SectionNews.Limit*4/3)
-		if err != nil {
-			return err
-		}
-		var purchases []creator.Purchase
-		for _, row := range rows[:min(len(rows), paidPostsInATab)] {
-			purchases = append(purchases, creator.Purchase{MemberID: memberID, PostID: row.ItemID})
-		}
-		_, err = s.db.Purchases().AreActive(ctx, purchases)
+		_, _, err := s.db.Inboxes().Rows(ctx, memberID, news.Cursor{At: time.Now(), Publication: math.MaxInt64}, news.FirstRows(following.SectionNews.Limit))
 		return err
 	})
 	return sections.Wait()

@@ -2,6 +2,7 @@ package creator
 
 import (
 	"context"
+	"slices"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 )
@@ -26,34 +27,52 @@ type PurchaseStore interface {
 // Paywall decides to whom a paid post is locked. It caches nothing, so a purchase or a refund holds from the next read.
 type Paywall struct{ Store PurchaseStore }
 
+// LatestPurchases is what a member has bought of the latest posts, by id. It is read along with their news,
+// which then seldom needs a statement for purchases.
+type LatestPurchases struct {
+	PostIDs []int64 // of the active purchases
+	DownTo  *int64  // it does not tell of lower ids; nil: it tells of all
+}
+
+func (l *LatestPurchases) covers(postID int64) bool {
+	return l != nil && (l.DownTo == nil || postID >= *l.DownTo)
+}
+
 // Access is a member's wish to read a post.
 type Access struct {
 	MemberID, PostID, CreatorID int64
 	Price                       int
+	Latest                      *LatestPurchases // the member's, if this response has read them
 }
 
 func (a Access) needsPurchase() bool { return a.Price > 0 && a.MemberID != a.CreatorID }
 
 // Locked is the one rule for paid posts: a post with a price is locked to everyone but its creator and those with an
-// active purchase. It answers for each access in order, with one statement, or with none if no purchase is needed.
+// active purchase. It answers for each access in order, with at most one statement.
 func (p *Paywall) Locked(ctx context.Context, accesses []Access) ([]bool, error) {
-	locked, needed := make([]bool, len(accesses)), make([]Purchase, 0, len(accesses))
-	for _, access := range accesses {
-		if access.needsPurchase() {
-			needed = append(needed, Purchase{access.MemberID, access.PostID})
+	var (
+		unknown   []Purchase
+		unknownAt []int
+	)
+	locked := make([]bool, len(accesses))
+	for i, access := range accesses {
+		switch {
+		case !access.needsPurchase():
+		case access.Latest.covers(access.PostID):
+			locked[i] = !slices.Contains(access.Latest.PostIDs, access.PostID)
+		default:
+			unknown, unknownAt = append(unknown, Purchase{access.MemberID, access.PostID}), append(unknownAt, i)
 		}
 	}
-	if len(needed) == 0 {
+	if unknown == nil {
 		return locked, nil
 	}
-	active, err := p.Store.AreActive(ctx, needed)
+	active, err := p.Store.AreActive(ctx, unknown)
 	if err != nil {
 		return nil, err
 	}
-	for i, access := range accesses {
-		if access.needsPurchase() {
-			locked[i], active = !active[0], active[1:]
-		}
+	for i, at := range unknownAt {
+		locked[at] = !active[i]
 	}
 	return locked, nil
 }

@@ -35,5 +35,5 @@ func ShownTo(ctx context.Context, readers []Reader, sources []Source, paywall *c
 		}
 		slices.SortFunc(shown[i], func(a, b ShownItem) int { return b.position.Compare(a.position) })
 	}
-	return shown, unlockBought(ctx, paywall, all, func(i int) *member.Viewer { return viewers[i] })
+	return shown, unlockBought(ctx, paywall, all, func(i int) *member.Viewer { return viewers[i] }, nil)
 }

@@ -18,9 +18,9 @@ const maxUnread = 100
 
 // InboxStore reads inboxes.
 type InboxStore interface {
-	// Rows returns a member's rows from a place down. It goes past limit to finish a publication.
-	Rows(ctx context.Context, memberID int64, from Cursor, limit int) ([]Row, error)
-	// FilteredRows is Rows, less those that the filter or an inactive source rules out. It goes through a bounded number
+	// Rows returns a member's rows from a place down, and their purchases of the latest posts. It goes past limit to finish a publication.
+	Rows(ctx context.Context, memberID int64, from Cursor, limit int) ([]Row, *creator.LatestPurchases, error)
+	// FilteredRows returns such rows, less those that the filter or an inactive source rules out. It goes through a bounded number
 	// of rows, and returns where to go on, or nil at the end. A read is deep once its first such call was not enough.
 	FilteredRows(ctx context.Context, memberID int64, from Cursor, filter *Filter, limit int, isDeep bool) (rows []Row, next *Cursor, err error)
 	// RowsOf returns the member's row for a source key, if there is one.
@@ -75,7 +75,7 @@ func (in *Inbox) UnreadCount(ctx context.Context, visible *creator.VisibleCreato
 		}
 		unread.downTo = &from
 	}
-	found, err := in.read(ctx, visible, unread)
+	found, _, err := in.read(ctx, visible, unread)
 	return len(found), err
 }
 

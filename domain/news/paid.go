@@ -24,24 +24,24 @@ func newLockedItem(source Source, cdn core.CDN) *Item {
 	return locked
 }
 
-// readUnlocked is read for news that goes to the viewer. Only the paid posts that it returns need their purchases read.
+// readUnlocked is read for news that goes to the viewer.
 func (in *Inbox) readUnlocked(ctx context.Context, visible *creator.VisibleCreators, s search) ([]*News, error) {
-	found, err := in.read(ctx, visible, s)
+	found, latest, err := in.read(ctx, visible, s)
 	if err != nil {
 		return nil, err
 	}
-	if err := unlockBought(ctx, in.paywall, found, func(int) *member.Viewer { return visible.Viewer }); err != nil {
+	if err := unlockBought(ctx, in.paywall, found, func(int) *member.Viewer { return visible.Viewer }, latest); err != nil {
 		return nil, err
 	}
 	return found, nil
 }
 
-// unlockBought unlocks the paid posts that their viewers may read.
-func unlockBought(ctx context.Context, paywall *creator.Paywall, found []*News, viewerOf func(i int) *member.Viewer) error {
+// unlockBought unlocks the paid posts that their viewers may read. Latest is nil unless it was read with their rows.
+func unlockBought(ctx context.Context, paywall *creator.Paywall, found []*News, viewerOf func(i int) *member.Viewer, latest *creator.LatestPurchases) error {
 	var accesses []creator.Access
 	for i, news := range found {
 		if news.IsLocked {
-			accesses = append(accesses, creator.Access{MemberID: viewerOf(i).ID, PostID: news.TargetID, CreatorID: news.Creator.ID, Price: news.paid.price})
+			accesses = append(accesses, creator.Access{MemberID: viewerOf(i).ID, PostID: news.TargetID, CreatorID: news.Creator.ID, Price: news.paid.price, Latest: latest})
 		}
 	}
 	locked, err := paywall.Locked(ctx, accesses)

@@ -73,12 +73,16 @@ func (s *search) filter(visible *creator.VisibleCreators) *Filter {
 	return filter
 }
 
+// FirstRows is how many rows a read fetches at first, for so many items. A second statement costs as much as dozens of rows,
+// so it allows for two in five being hidden.
+func FirstRows(items int) int { return items * 5 / 3 }
+
 // rowsFor estimates how many more rows hold the missing items, from the share that was shown so far. It errs on the high side.
 func rowsFor(missing, shown, read int) int { return (2*missing + 4) * read / max(shown, 1) }
 
 // read goes down the inbox until it has found enough. Any number of rows may be hidden, so after the first few
-// it has the store filter them.
-func (in *Inbox) read(ctx context.Context, visible *creator.VisibleCreators, s search) ([]*News, error) {
+// it has the store filter them. Paid posts are all locked: see readUnlocked.
+func (in *Inbox) read(ctx context.Context, visible *creator.VisibleCreators, s search) (_ []*News, latest *creator.LatestPurchases, _ error) {
 	viewer := visible.Viewer
 	from := &Cursor{viewer.Now.Time, math.MaxInt64}
 	if after := s.page.After; after != nil && !after.At.After(from.At) {
@@ -99,15 +103,15 @@ func (in *Inbox) read(ctx context.Context, visible *creator.VisibleCreators, s s
 		return err
 	}
 
-	for batch := s.limit * 4 / 3; isOpen() && read+batch <= maxUnfiltered; batch = rowsFor(s.limit-len(found), len(found), read) {
-		rows, err := in.store.Rows(ctx, viewer.ID, *from, batch)
+	for batch := FirstRows(s.limit); isOpen() && read+batch <= maxUnfiltered; batch = rowsFor(s.limit-len(found), len(found), read) {
+		rows, purchases, err := in.store.Rows(ctx, viewer.ID, *from, batch)
 		if err == nil {
 			err = collect(rows)
 		}
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		from = CursorAfter(rows, batch)
+		from, latest = CursorAfter(rows, batch), purchases
 	}
 	var filter *Filter
 	for batch := s.limit; isOpen(); batch = min(batch*2, maxFiltered) {
@@ -120,10 +124,10 @@ func (in *Inbox) read(ctx context.Context, visible *creator.VisibleCreators, s s
 			err = collect(rows)
 		}
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		from = next
 	}
 	in.observer.NewsRead(read, len(found))
-	return found, nil
+	return found, latest, nil
 }

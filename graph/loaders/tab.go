@@ -40,7 +40,7 @@ func (l *Loaders) tabWith(readNews newsReader) (following.Tab, error) {
 	return l.tab, nil
 }
 
-// tab implements following.Tab. Its methods take a context so that gqlgen runs them in parallel.
+// tab implements following.Tab. Its methods take a context so that gqlgen, where it calls them, runs them in parallel as Read does.
 type tab struct {
 	loaders  *Loaders
 	viewer   *member.Viewer

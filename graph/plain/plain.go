@@ -1,7 +1,7 @@
 // Package plain writes the parts of an answer that only copy values, without gqlgen's work for each field.
 //
 // gqlgen gives every field a context, a panic handler and a marshaler, and every list item a goroutine. That suits
-// resolvers, but a tab has some 600 fields that only copy a value. A field is plain when it has no arguments,
+// resolvers, but a tab has some 800 fields that only copy a value. A field is plain when it has no arguments,
 // directive, resolver or error, and a selection is plain when all of its fields are. gqlgen executes every other one.
 // graph/generate finds the plain fields, and writes plain.gen.go.
 package plain

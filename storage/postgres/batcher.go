@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/graph-gophers/dataloader/v7"
-	"github.com/jackc/pgx/v5"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 )
@@ -171,14 +170,4 @@ func (b *batcher[In, Out]) flush() {
 		b.isFlushed = true
 		b.loader.Flush()
 	}
-}
-
-// distribute appends each row to the result whose index is in its first column. Targets names where the other columns go.
-func distribute[T any](rows pgx.Rows, results [][]T, targets func(*T) []any) ([][]T, error) {
-	index, row := new(int64), new(T)
-	_, err := pgx.ForEachRow(rows, append([]any{index}, targets(row)...), func() error {
-		results[*index] = append(results[*index], *row)
-		return nil
-	})
-	return results, err
 }

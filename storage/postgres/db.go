@@ -20,7 +20,6 @@ import (
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/creator"
-	"github.com/homefeed-bff/homefeed/domain/news"
 	"github.com/homefeed-bff/homefeed/storage/postgres/internal/connpool"
 	"github.com/homefeed-bff/homefeed/storage/postgres/internal/sqlc"
 )
@@ -42,7 +41,7 @@ type DB struct {
 	// of several arrays or an array with nulls, and would copy every row on its way to the request that wants it.
 	viewers   *sharedQuery[viewerRequest, viewerResult]
 	chats     *sharedQuery[int64, pgtype.Text]
-	inboxes   *sharedQuery[inboxRequest, []news.Row]
+	inboxes   *sharedQuery[inboxRequest, inboxResult]
 	purchases *sharedQuery[[]creator.Purchase, []bool]
 
 	summaryHits, summaryMisses atomic.Int64

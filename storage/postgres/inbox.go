@@ -2,7 +2,10 @@ package postgres
 
 import (
 	"context"
+	"slices"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/creator"
@@ -23,32 +26,64 @@ type inboxRequest struct {
 	limit       int
 }
 
-// Rows implements news.InboxStore.
-func (s Inboxes) Rows(ctx context.Context, memberID int64, from news.Cursor, limit int) ([]news.Row, error) {
-	rows, err := s.db.inboxes.Do(ctx, inboxRequest{memberID, from.At, from.Publication, limit})
-	return rows, failure("read the inbox", err)
+type inboxResult struct {
+	rows      []news.Row
+	purchases *creator.LatestPurchases
 }
+
+// Rows implements news.InboxStore.
+func (s Inboxes) Rows(ctx context.Context, memberID int64, from news.Cursor, limit int) ([]news.Row, *creator.LatestPurchases, error) {
+	result, err := s.db.inboxes.Do(ctx, inboxRequest{memberID, from.At, from.Publication, limit})
+	return result.rows, result.purchases, failure("read the inbox", err)
+}
+
+// So many of a member's purchases, those of the highest post ids, come with their inbox rows. A paid post below them costs a statement of its own.
+const latestPurchases = "50"
 
 // The late rows have an index of their own, so that only a member who has any needs a visit to the table.
 const inboxesSQL = `
-select q.place - 1, p.*, late.has_any and bff.is_late(q.id, p.visible_from, p.publication, p.item_id)
+select q.place - 1, inbox.*, purchases.*
 from unnest((select $1::bigint[]), (select $2::timestamptz[]), (select $3::bigint[]), (select $4::bigint[]))
      with ordinality q (id, at, below, size, place)
 cross join lateral (select (select true from bff.inbox where member_id = q.id and is_late limit 1) is not null as has_any offset 0) late
-cross join lateral (select visible_from, publication, item_id, creator_id, follow_no from bff.inbox
-                    where member_id = q.id and (visible_from, publication) <= (q.at, q.below)
-                    order by visible_from desc, publication desc fetch first (q.size) rows with ties) p`
+cross join lateral (select array_agg(visible_from), array_agg(publication), array_agg(item_id), array_agg(creator_id), array_agg(follow_no),
+                           array_agg(item_id) filter (where late.has_any and bff.is_late(q.id, visible_from, publication, item_id))
+                    from (select visible_from, publication, item_id, creator_id, follow_no from bff.inbox
+                          where member_id = q.id and (visible_from, publication) <= (q.at, q.below)
+                          order by visible_from desc, publication desc fetch first (q.size) rows with ties) r) inbox
+cross join lateral (select array_agg(post_id) filter (where is_active), case when count(*) = ` + latestPurchases + ` then min(post_id) end
+                    from (select post_id, is_active from post_purchase
+                          where member_id = q.id order by post_id desc limit ` + latestPurchases + `) p) purchases`
 
-func (s share) readInboxes(ctx context.Context, requests []inboxRequest) ([][]news.Row, error) {
+func (s share) readInboxes(ctx context.Context, requests []inboxRequest) ([]inboxResult, error) {
 	rows, _ := s.Query(ctx, inboxesSQL, // its error comes out of the rows
 		core.Map(requests, func(q inboxRequest) int64 { return q.memberID }),
 		core.Map(requests, func(q inboxRequest) time.Time { return q.at }),
 		core.Map(requests, func(q inboxRequest) int64 { return q.publication }),
 		core.Map(requests, func(q inboxRequest) int64 { return int64(q.limit) }))
-	results := core.Map(requests, func(q inboxRequest) []news.Row { return make([]news.Row, 0, q.limit) })
-	return distribute(rows, results, func(r *news.Row) []any {
-		return []any{&r.VisibleFrom, &r.Publication, &r.ItemID, &r.CreatorID, &r.FollowNo, &r.IsLate}
+	var (
+		index     int64
+		inbox     []news.Row
+		lateItems []int64
+		purchases creator.LatestPurchases
+	)
+	results := make([]inboxResult, len(requests))
+	_, err := pgx.ForEachRow(rows, []any{
+		&index,
+		column(&inbox, func(r *news.Row) *time.Time { return &r.VisibleFrom }),
+		column(&inbox, func(r *news.Row) *int64 { return &r.Publication }),
+		column(&inbox, func(r *news.Row) *int64 { return &r.ItemID }),
+		column(&inbox, func(r *news.Row) *int64 { return &r.CreatorID }),
+		column(&inbox, func(r *news.Row) *int64 { return &r.FollowNo }),
+		&lateItems, &purchases.PostIDs, &purchases.DownTo,
+	}, func() error {
+		for i := range inbox {
+			inbox[i].IsLate = slices.Contains(lateItems, inbox[i].ItemID)
+		}
+		results[index], inbox = inboxResult{inbox, new(purchases)}, nil
+		return nil
 	})
+	return results, err
 }
 
 // RowsOf implements news.InboxStore.

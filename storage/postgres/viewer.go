@@ -86,40 +86,41 @@ func (s share) readViewers(ctx context.Context, sql string, requests []viewerReq
 	var row viewerRow
 	_, err := pgx.ForEachRow(rows, row.targets(), func() error {
 		changes, err := row.log.changes(since)
-		results[row.index] = viewerResult{row.viewer(ids[row.index]), changes, max(len(row.followed), len(row.blocked), len(row.muted)) > maxSharedRelations}
+		results[row.index] = viewerResult{row.viewer(ids[row.index]), changes, max(len(row.follows), len(row.blocked), len(row.muted)) > maxSharedRelations}
+		row.follows = nil
 		return err
 	})
 	return results, err
 }
 
 type viewerRow struct {
-	index               int64
-	account             member.Account
-	followed, numbers   []int64
-	blocked, muted      []int64
-	followedAt, mutedAt []time.Time
-	mutedUntil          []*time.Time
-	markedAt            time.Time
-	markerKeys          []int64
-	log                 logReading
+	index          int64
+	account        member.Account
+	follows        []member.Follow
+	blocked, muted []int64
+	mutedAt        []time.Time
+	mutedUntil     []*time.Time
+	markedAt       time.Time
+	markerKeys     []int64
+	log            logReading
 }
 
 func (r *viewerRow) targets() []any {
 	a := &r.account
 	return []any{
 		&r.index, &a.Nickname, &a.ProfileImagePath, (*string)(&a.Role), (*string)(&a.Gender), &a.CountryCode, &a.IsIdentityVerified, &a.AdultContentVisible,
-		&r.followed, &r.numbers, &r.followedAt, &r.blocked, &r.muted, &r.mutedAt, &r.mutedUntil, &r.markedAt, &r.markerKeys,
+		column(&r.follows, func(f *member.Follow) *int64 { return &f.CreatorID }),
+		column(&r.follows, func(f *member.Follow) *int64 { return &f.No }),
+		column(&r.follows, func(f *member.Follow) *time.Time { return &f.At }),
+		&r.blocked, &r.muted, &r.mutedAt, &r.mutedUntil, &r.markedAt, &r.markerKeys,
 		&r.log.started, &r.log.snapshot, &r.log.creators,
 	}
 }
 
 func (r *viewerRow) viewer(id int64) *member.Viewer {
-	viewer := &member.Viewer{Account: r.account, Blocked: r.blocked, Follows: make([]member.Follow, len(r.followed))}
+	viewer := &member.Viewer{Account: r.account, Blocked: r.blocked, Follows: r.follows}
 	viewer.ID, viewer.IsActive, viewer.Gender = id, true, readEnum(viewer.Gender)
 	slices.Sort(viewer.Blocked)
-	for i, creatorID := range r.followed {
-		viewer.Follows[i] = member.Follow{CreatorID: creatorID, No: r.numbers[i], At: r.followedAt[i]}
-	}
 	if r.muted != nil {
 		viewer.Mutes = make(map[int64]member.Mute, len(r.muted))
 		for i, creatorID := range r.muted {

@@ -13,7 +13,7 @@ var (
 	readiness    = newWork("readiness", connpool.Essential)
 	chatReads    = newWork("chats", connpool.Reserved)
 	inboxReads   = newWork("inbox", connpool.Reserved)
-	sourceReads  = newWork("news_sources", connpool.Reserved) // and purchases
+	sourceReads  = newWork("news_sources", connpool.Reserved) // and purchases that did not come with the inbox rows
 	liveReads    = newWork("lives", connpool.Reserved)
 	releaseReads = newWork("releases", connpool.Reserved)
 	changePolls  = newWork("change_log", connpool.Reserved)

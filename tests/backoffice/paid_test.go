@@ -132,31 +132,31 @@ func TestAPurchaseCanBeRefundedAfterItsPostIsGone(t *testing.T) {
 
 const locksQuery = `{ followingTab { recentNews { targetId isLocked } } }`
 
-func TestPurchasesAreReadOnceAndOnlyForNewsThatHasAPaidPost(t *testing.T) {
+// The latest 50 purchases, refunded or not, come with the inbox rows.
+func TestOnlyAPostBelowTheLatestPurchasesTakesAStatement(t *testing.T) {
 	t.Parallel()
 	s := start(t)
-	wantReads := func(query string, want int) {
-		t.Helper()
-		statements := s.Statements.During(func() { apptest.Data[any](s.GraphQL(s.Token(fan), query, nil)) })
-		if got := strings.Count(strings.Join(statements, ""), "post_purchase"); got != want {
-			t.Errorf("%s reads the purchases %d times; want %d", query, got, want)
+	for id := 1; id <= 4; id++ {
+		addPost(s, id, host, 30)
+	}
+	s.Exec(`insert into post_purchase values ($1, 1, true), ($1, 2, false), ($1, 4, true)`, fan)
+	apptest.Data[any](s.GraphQL(s.Token(fan), locksQuery, nil)) // fills the caches
+	for _, step := range []struct{ laterPurchases, statements int }{{0, 2}, {46, 2}, {47, 2}, {48, 3}, {49, 3}, {50, 3}, {500, 3}} {
+		s.Exec(`insert into post_purchase select $1, 100 + n, n % 2 = 0 from generate_series(1, $2::integer) n on conflict do nothing`, fan, step.laterPurchases)
+		statements := s.Statements.During(func() {
+			s.GraphQL(s.Token(fan), locksQuery, nil).WantData(`{"followingTab": {"recentNews": [{"targetId": "4", "isLocked": false},
+				{"targetId": "3", "isLocked": true}, {"targetId": "2", "isLocked": true}, {"targetId": "1", "isLocked": false}]}}`)
+		})
+		if len(statements) != step.statements {
+			t.Errorf("below %d purchases: want %d statements, got %q", step.laterPurchases, step.statements, statements)
 		}
 	}
-	addPost(s, 1, host, 0)
-	wantReads(locksQuery, 0)
-	for id := 2; id <= 10; id++ {
-		addPost(s, id, 1+id%2, 30)
-	}
-	wantReads(locksQuery, 1)
-	wantReads(`{ viewer { unreadNewsCount } followingTab { followingCreators { id } } }`, 0)
 }
 
-func TestLockedPurchasesFailOnlyTheNewsThatNeedsThem(t *testing.T) {
+func TestLockedPurchasesFailOnlyTheNews(t *testing.T) {
 	t.Parallel()
 	s := start(t)
 	addPost(s, 1, host, 30)
-	addPost(s, 2, singer, 0)
-	mutate(s, s.Token(friend), `creatorMute(creatorId: 1)`)
 	lock, err := s.SQL.Begin(t.Context())
 	proctest.Must(t, err)
 	defer func() { _ = lock.Rollback(t.Context()) }()
@@ -168,7 +168,6 @@ func TestLockedPurchasesFailOnlyTheNewsThatNeedsThem(t *testing.T) {
 		!strings.Contains(answer.Body, "singer") || strings.Contains(answer.Body, "secret") {
 		t.Errorf("want the news alone to fail, got %.600s", answer.Body)
 	}
-	s.GraphQL(s.Token(friend), locksQuery, nil).WantData(`{"followingTab": {"recentNews": [{"targetId": "2", "isLocked": false}]}}`)
 }
 
 func TestTabsThatAreReadTogetherGetTheirOwnPurchases(t *testing.T) {

@@ -57,6 +57,7 @@ func TestASectionThatFailsLeavesTheOthersAndRecovers(t *testing.T) {
 		"content":           {"monthlySchedules", "recentNews"},
 		"creator_community": {"recentNews"},
 		"bff.inbox":         {"recentNews"},
+		"post_purchase":     {"recentNews"},
 	} {
 		cold := w.peer()
 		w.Exec(`alter table ` + table + ` rename to broken`)
@@ -82,7 +83,7 @@ func TestASectionPastItsDeadlineLeavesTheOthers(t *testing.T) {
 }
 
 func TestALockedTableDoesNotTakeTheOtherSectionsConnections(t *testing.T) {
-	for _, table := range []string{"chat_message", "bff.chat_summary", "live_room", "content", "bff.inbox"} {
+	for _, table := range []string{"chat_message", "bff.chat_summary", "live_room", "content", "bff.inbox", "post_purchase"} {
 		t.Run(table, func(t *testing.T) {
 			w := start(t, func(s *app.Settings) { s.SectionDeadline, s.HTTP.RequestTimeout = time.Minute, time.Minute })
 			w.fill()

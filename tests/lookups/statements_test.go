@@ -34,18 +34,18 @@ func TestTheNumberOfStatementsDoesNotGrowWithAList(t *testing.T) {
 	w := start(t)
 	const lists = `isOnAir posts(first: 2) { nodes { text } } audios(first: 2) { nodes { id } } liveRooms(first: 2) { nodes { id } }`
 	const ofLists = 3 + 1 + 1 // the posts' page, texts and purchases; the audio; the lives
-	// Each takes one statement for the member, too. News takes two: the inbox, and purchases.
+	// Each takes one statement for the member, too.
 	queries := map[string]int{
 		`{ followingTab { followingCreators { isOnAir } } }`:                                          0,
 		`{ followingTab { followingCreators { ` + lists + ` } } }`:                                    ofLists,
 		`{ followingTab { onAirLives { creator { ` + lists + ` } } } }`:                               ofLists,
 		`{ viewer { following { edges { node { ` + lists + ` } } } } }`:                               ofLists,
 		`{ viewer { schedule { nodes { creator { ` + lists + ` } } } } }`:                             2 + ofLists,
-		`{ viewer { news { edges { node { creator { ` + lists + ` } } } } } }`:                        2 + ofLists,
-		`{ followingTab { recentNews { target { ... on Post { text } ... on Audio { detail } } } } }`: 2 + 3,
+		`{ viewer { news { edges { node { creator { ` + lists + ` } } } } } }`:                        1 + ofLists,
+		`{ followingTab { recentNews { target { ... on Post { text } ... on Audio { detail } } } } }`: 1 + 3,
 		// The targets' creators share their profiles and lists, whether a post or audio leads to them.
 		`{ followingTab { recentNews { target { ... on Post { creator { ...C } } ... on Audio { creator { ...C } } } } } }
-		 fragment C on Creator { ` + lists + ` }`: 2 + 3 + 1 + ofLists,
+		 fragment C on Creator { ` + lists + ` }`: 1 + 3 + 1 + ofLists,
 		`{ followingTab { followingCreators { liveRooms(first: 1) { nodes { creator { audios(first: 1) { nodes { creator { id } } } } } } } } }`: 3,
 	}
 	for _, ids := range [][2]int{{101, 102}, {103, 130}} {
