@@ -45,6 +45,7 @@ type DB struct {
 	purchases *sharedQuery[[]creator.Purchase, []bool]
 
 	summaryHits, summaryMisses atomic.Int64
+	viewerStatements           atomic.Int64 // see pauseForMembers
 }
 
 // Open connects to the database. The URL's pool_max_conns sets the pool's size. The tracer may be nil.

@@ -4,15 +4,21 @@ import (
 	"context"
 	"time"
 
+	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/news"
 	"github.com/homefeed-bff/homefeed/storage/postgres/internal/sqlc"
 )
 
-// A delivery hands all but its next so many chunks to a new job, which any instance can take.
-const chunksPerJob = 10
+const (
+	// A delivery hands all but its next so many chunks to a new job, which any instance can take.
+	chunksPerJob = 10
+	// A long chunk may only have waited for a lock.
+	maxChunkPause = 100 * time.Millisecond
+)
 
 // DeliverChunk implements news.PublishStore.
 func (s Publications) DeliverChunk(ctx context.Context, deliveryID int64) (step news.Delivered, more bool, err error) {
+	pause := s.db.pauseForMembers()
 	more, err = transact(ctx, s.db.on(deliveries), "deliver news", func(tx transaction) (more bool, err error) {
 		if _, err := tx.Exec(ctx, beginDelivery); err != nil {
 			return false, err
@@ -29,7 +35,21 @@ func (s Publications) DeliverChunk(ctx context.Context, deliveryID int64) (step 
 		step, more, err = s.advance(ctx, tx, d)
 		return more, err
 	})
+	if more {
+		pause(ctx)
+	}
 	return step, more, err
+}
+
+// pauseForMembers begins to time a chunk. The function that it returns pauses for half of that time if this instance
+// has read a member meanwhile. A chunk keeps a core busy, and the pause lets the requests that queued behind it catch up.
+func (db *DB) pauseForMembers() func(context.Context) {
+	began, reads := time.Now(), db.viewerStatements.Load()
+	return func(ctx context.Context) {
+		if db.viewerStatements.Load() != reads {
+			_ = core.Sleep(ctx, min(time.Since(began)/2, maxChunkPause)) // the next chunk finds that ctx has ended
+		}
+	}
 }
 
 // split keeps one job's worth of an open-ended delivery, and queues the rest if there is any.

@@ -74,6 +74,7 @@ left join lateral (select visible_from, array[publication, rank_key, creator_key
                    from bff.news_marker where member_id = q.id offset 0) marker on true`
 
 func (db *DB) readViewers(ctx context.Context, requests []viewerRequest) ([]viewerResult, error) {
+	db.viewerStatements.Add(1)
 	return db.on(viewerReads).readViewers(ctx, sharedViewersSQL, requests)
 }
 
