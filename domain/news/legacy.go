@@ -6,8 +6,15 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/creator"
 )
 
-// RecentForLegacy is Recent with only the newest ranking of each creator. The legacy route's newsId
-// has no period in it, and its clients need every id in a list to differ.
+// LegacyID returns the legacy route's newsId: the source key, without a ranking's period.
+func (i *Item) LegacyID() string {
+	if i.Type == CreatorRanking {
+		return i.Type.Key(i.TargetID)
+	}
+	return i.ID
+}
+
+// RecentForLegacy is Recent with only the newest ranking of each creator, because its clients need every LegacyID in a list to differ.
 func (in *Inbox) RecentForLegacy(ctx context.Context, visible *creator.VisibleCreators, limit int) ([]*News, error) {
 	ranked := map[int64]bool{}
 	return in.readUnlocked(ctx, visible, search{limit: limit, wanted: func(n *News) bool {

@@ -190,5 +190,7 @@ func (s *Server) record(state *requestState, r *http.Request, took time.Duration
 	if state.refused != "" {
 		attrs = append(attrs, slog.String("refused", string(state.refused)))
 	}
-	s.options.Logger.LogAttrs(state.ctx, state.endpoint.level, "request", attrs...)
+	line := slog.NewRecord(time.Now(), state.endpoint.level, "request", 0) // Logger.LogAttrs would walk the stack for a source line
+	line.AddAttrs(attrs...)
+	_ = s.options.Logger.Handler().Handle(state.ctx, line)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/homefeed-bff/homefeed/domain/chat"
 	"github.com/homefeed-bff/homefeed/domain/core"
@@ -73,8 +74,8 @@ func newTabCreator(c *member.Creator) tabCreator { return tabCreator{c.ID, newCr
 type tabLive struct {
 	ID int64 `json:"liveId"`
 	creatorFields
-	Title     string `json:"title"`
-	StartedAt string `json:"startedAtUtc"`
+	Title     string    `json:"title"`
+	StartedAt time.Time `json:"startedAtUtc"`
 }
 
 func newTabLive(l *following.Live) tabLive {
@@ -87,7 +88,7 @@ type tabChat struct {
 	TargetName     string    `json:"targetName"`
 	TargetImageURL string    `json:"targetImageUrl"`
 	LastMessage    string    `json:"lastMessage"`
-	LastMessageAt  string    `json:"lastMessageAt"`
+	LastMessageAt  time.Time `json:"lastMessageAt"`
 }
 
 func newTabChat(c *chat.Room) tabChat {
@@ -104,7 +105,7 @@ type tabSchedule struct {
 	Title       string                 `json:"title"`
 	Type        following.ActivityType `json:"type"`
 	TargetID    int64                  `json:"targetId"`
-	ScheduledAt string                 `json:"scheduledAtUtc"`
+	ScheduledAt time.Time              `json:"scheduledAtUtc"`
 	IsOnAir     bool                   `json:"isOnAir"`
 }
 
@@ -119,18 +120,18 @@ type tabNews struct {
 	ID   string    `json:"newsId"`
 	Type news.Type `json:"type"`
 	creatorFields
-	Title             string  `json:"title"`
-	Body              string  `json:"body"`
-	ThumbnailImageURL *string `json:"thumbnailImageUrl"`
-	TargetID          int64   `json:"targetId"`
-	OccurredAt        string  `json:"occurredAtUtc"`
-	VisibleFrom       string  `json:"visibleFromAtUtc"`
-	Rank              *int    `json:"rank"`
+	Title             string    `json:"title"`
+	Body              string    `json:"body"`
+	ThumbnailImageURL *string   `json:"thumbnailImageUrl"`
+	TargetID          int64     `json:"targetId"`
+	OccurredAt        time.Time `json:"occurredAtUtc"`
+	VisibleFrom       time.Time `json:"visibleFromAtUtc"`
+	Rank              *int      `json:"rank"`
 }
 
 func newTabNews(n *news.News) tabNews {
 	return tabNews{
-		ID: n.Type.Key(n.TargetID), Type: n.Type, creatorFields: newCreatorFields(n.Creator), Title: n.Title, Body: n.Body,
+		ID: n.LegacyID(), Type: n.Type, creatorFields: newCreatorFields(n.Creator), Title: n.Title, Body: n.Body,
 		ThumbnailImageURL: n.ThumbnailImageURL, TargetID: n.TargetID,
 		OccurredAt: wholeSeconds(n.OccurredAt), VisibleFrom: wholeSeconds(n.VisibleFrom), Rank: n.Rank,
 	}

@@ -79,5 +79,5 @@ func writeHome[T any](w http.ResponseWriter, r *http.Request, status int, envelo
 
 const jsonType = "application/json; charset=utf-8"
 
-// wholeSeconds writes a time like 2026-06-25T09:30:00Z.
-func wholeSeconds(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+// wholeSeconds returns a time that is encoded like 2026-06-25T09:30:00Z.
+func wholeSeconds(t time.Time) time.Time { return t.UTC().Add(-time.Duration(t.Nanosecond())) }
