@@ -17,7 +17,7 @@ import (
 )
 
 type inboxCommand struct {
-	Check   inboxCheckCommand   `cmd:"" help:"Hold the inboxes against the source tables. The exit status is 1 if they differ."`
+	Check   inboxCheckCommand   `cmd:"" help:"Compare the inboxes with the source tables. The exit status is 1 if they differ."`
 	Rebuild inboxRebuildCommand `cmd:"" help:"Make the inboxes agree with the source tables, also after a restore or a move by replication."`
 
 	Database   DatabaseSettings `embed:""`
@@ -61,7 +61,7 @@ func (c *inboxCheckCommand) Run(ctx context.Context, console console, inbox *inb
 
 type inboxRebuildCommand struct {
 	Announce bool `help:"Also announce every post and audio within the retention that is not announced yet."`
-	MarkRead bool `help:"Then move every member's marker to their top item, so that a first load lights no badges."`
+	MarkRead bool `help:"Then move every member's marker to their top item, so that a first load shows nothing as unread."`
 }
 
 func (c *inboxRebuildCommand) Run(ctx context.Context, console console, inbox *inboxCommand) error {
