@@ -9,6 +9,8 @@ create table if not exists bff.notification_level (
     level      text not null, -- ALL, LIVES, NONE
     primary key (member_id, creator_id)
 );
+create index if not exists notification_level_by_creator on bff.notification_level (creator_id, member_id);
+create index if not exists mute_by_creator on bff.mute (creator_id, member_id);
 
 -- It has a row while the instances have a webhook.
 create table if not exists bff.webhook (

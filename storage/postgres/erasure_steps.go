@@ -21,7 +21,9 @@ var erasureSteps = []erasureStep{
 	{table: "bff.inbox", where: "member_id = any (@erased)"},
 	{table: "bff.news_marker", where: "member_id = any (@erased)"},
 	{table: "bff.mute", where: "member_id = any (@erased)"},
+	{table: "bff.mute", where: "creator_id = any (@erased)"},
 	{table: "bff.notification_level", where: "member_id = any (@erased)"},
+	{table: "bff.notification_level", where: "creator_id = any (@erased)"},
 	{table: "bff.webhook_notification", where: "creator_id = any (@erased)"},
 	{
 		table: "bff.webhook_request", where: "member_ids && @erased",
@@ -44,8 +46,6 @@ var erasureSteps = []erasureStep{
 	{table: "live_room", where: "member_id = any (@erased)", scanBy: "id"},
 	{table: "creator_following", where: "creator_id = any (@erased)", scanBy: "member_id"},
 	{table: "block_member", where: "blocked_member_id = any (@erased)", scanBy: "member_id"},
-	{table: "bff.mute", where: "creator_id = any (@erased)", scanBy: "member_id"},
-	{table: "bff.notification_level", where: "creator_id = any (@erased)", scanBy: "member_id"},
 	{table: "bff.inbox", where: "creator_id = any (@erased)", scanBy: "member_id"},
 	// Another member's marker keeps its place. The creator only breaks a tie within a ranking.
 	{

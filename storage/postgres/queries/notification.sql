@@ -55,8 +55,7 @@ select first_member from bff.delivery where item_id = any (@item_ids::bigint[]) 
 
 -- name: FollowersToNotify :many
 -- Each follower's side of the tab, as far as it concerns one creator. Null ids select all the followers in the range.
--- A mute is its start, and its end if it has one. As joins, the small tables would be read whole for each follower.
--- Blocks are indexed by creator, so those of the whole chunk are read at once.
+-- A mute is its start, and its end if it has one. Who has a block, a mute or a level is read once for the whole chunk, into a hash table.
 with chunk as materialized (
     select w.member_id, w.follow_no from creator_following w
     where w.creator_id = @creator_id and w.is_active and w.member_id >= @first_member::bigint and w.member_id <= @last_member::bigint
@@ -72,8 +71,16 @@ select f.member_id, f.follow_no, coalesce(bff.short_text(m.role), '')::text as r
             union all
             select b.blocked_member_id from block_member b where b.member_id = @creator_id and b.is_active
                and b.blocked_member_id >= @first_member::bigint and b.blocked_member_id <= (select max(c.member_id) from chunk c)))))::boolean as is_blocked,
-       (select array_remove(array[u.muted_at, u.until], null) from bff.mute u where u.member_id = f.member_id and u.creator_id = @creator_id)::timestamptz[] as mute,
-       coalesce((select l.level from bff.notification_level l where l.member_id = f.member_id and l.creator_id = @creator_id), '')::text as level
+       (case when f.member_id in (select unnest(array(
+            select u.member_id from bff.mute u where u.creator_id = @creator_id
+               and u.member_id >= @first_member::bigint and u.member_id <= (select max(c.member_id) from chunk c))))
+        then (select array_remove(array[u.muted_at, u.until], null) from bff.mute u where u.member_id = f.member_id and u.creator_id = @creator_id)
+        end)::timestamptz[] as mute,
+       (case when f.member_id in (select unnest(array(
+            select l.member_id from bff.notification_level l where l.creator_id = @creator_id
+               and l.member_id >= @first_member::bigint and l.member_id <= (select max(c.member_id) from chunk c))))
+        then (select l.level from bff.notification_level l where l.member_id = f.member_id and l.creator_id = @creator_id)
+        else '' end)::text as level
 from chunk f
 left join member m on m.id = f.member_id
 order by f.member_id;

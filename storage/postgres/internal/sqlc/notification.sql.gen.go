@@ -164,8 +164,16 @@ select f.member_id, f.follow_no, coalesce(bff.short_text(m.role), '')::text as r
             union all
             select b.blocked_member_id from block_member b where b.member_id = $1 and b.is_active
                and b.blocked_member_id >= $2::bigint and b.blocked_member_id <= (select max(c.member_id) from chunk c)))))::boolean as is_blocked,
-       (select array_remove(array[u.muted_at, u.until], null) from bff.mute u where u.member_id = f.member_id and u.creator_id = $1)::timestamptz[] as mute,
-       coalesce((select l.level from bff.notification_level l where l.member_id = f.member_id and l.creator_id = $1), '')::text as level
+       (case when f.member_id in (select unnest(array(
+            select u.member_id from bff.mute u where u.creator_id = $1
+               and u.member_id >= $2::bigint and u.member_id <= (select max(c.member_id) from chunk c))))
+        then (select array_remove(array[u.muted_at, u.until], null) from bff.mute u where u.member_id = f.member_id and u.creator_id = $1)
+        end)::timestamptz[] as mute,
+       (case when f.member_id in (select unnest(array(
+            select l.member_id from bff.notification_level l where l.creator_id = $1
+               and l.member_id >= $2::bigint and l.member_id <= (select max(c.member_id) from chunk c))))
+        then (select l.level from bff.notification_level l where l.member_id = f.member_id and l.creator_id = $1)
+        else '' end)::text as level
 from chunk f
 left join member m on m.id = f.member_id
 order by f.member_id
@@ -194,8 +202,7 @@ type FollowersToNotifyRow struct {
 }
 
 // Each follower's side of the tab, as far as it concerns one creator. Null ids select all the followers in the range.
-// A mute is its start, and its end if it has one. As joins, the small tables would be read whole for each follower.
-// Blocks are indexed by creator, so those of the whole chunk are read at once.
+// A mute is its start, and its end if it has one. Who has a block, a mute or a level is read once for the whole chunk, into a hash table.
 func (q *Queries) FollowersToNotify(ctx context.Context, arg FollowersToNotifyParams) ([]FollowersToNotifyRow, error) {
 	rows, err := q.db.Query(ctx, followersToNotify,
 		arg.CreatorID,
