@@ -61,7 +61,7 @@ func (r *Runner) Run(ctx context.Context) error {
 	ctx, driver := r.db.QueueDriver(ctx)
 	client, err := river.NewClient(driver, &river.Config{
 		Schema:               postgres.PrivateSchema,
-		Logger:               slog.New(warningsOnly{r.log.Handler()}),
+		Logger:               slog.New(riverLog{r.log.Handler(), ctx.Err}),
 		Workers:              r.workers,
 		Queues:               r.queues,
 		PeriodicJobs:         r.periodic,
@@ -97,11 +97,4 @@ func (w *worker[A]) Work(ctx context.Context, job *river.Job[A]) (err error) {
 	ctx, span := w.tracer.Job(ctx, job.Kind, job.ID, job.Attempt)
 	defer func() { span.End(err) }()
 	return w.work(ctx, job.Args)
-}
-
-// warningsOnly drops River's routine log lines.
-type warningsOnly struct{ slog.Handler }
-
-func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
-	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
 }
