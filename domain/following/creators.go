@@ -26,9 +26,7 @@ func CreatorPage(visible *creator.VisibleCreators, request core.PageRequest) *co
 func creatorOf(f *creator.Followed) *member.Creator { return &f.Creator }
 
 func latestFollows(visible *creator.VisibleCreators, request core.PageRequest, limit int) []*creator.Followed {
-	top := core.NewTop(limit, func(a, b *creator.Followed) int {
-		return cmp.Or(b.Follow.At.Compare(a.Follow.At), cmp.Compare(b.Follow.CreatorID, a.Follow.CreatorID))
-	})
+	top := core.NewTop(limit, func(a, b *creator.Followed) int { return followPosition(b).Compare(followPosition(a)) })
 	for i := range visible.Creators {
 		if followed := &visible.Creators[i]; request.Admits(followPosition(followed)) {
 			top.Offer(followed)

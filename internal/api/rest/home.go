@@ -80,4 +80,4 @@ func writeHome[T any](w http.ResponseWriter, r *http.Request, status int, envelo
 const jsonType = "application/json; charset=utf-8"
 
 // wholeSeconds returns a time that is encoded like 2026-06-25T09:30:00Z.
-func wholeSeconds(t time.Time) time.Time { return t.UTC().Add(-time.Duration(t.Nanosecond())) }
+func wholeSeconds(t time.Time) time.Time { return t.UTC().Truncate(time.Second) }

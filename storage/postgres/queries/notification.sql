@@ -56,6 +56,7 @@ select first_member from bff.delivery where item_id = any (@item_ids::bigint[]) 
 -- name: FollowersToNotify :many
 -- Each follower's side of the tab, as far as it concerns one creator. Null ids select all the followers in the range.
 -- A mute is its start, and its end if it has one. Who has a block, a mute or a level is read once for the whole chunk, into a hash table.
+-- As joins, the small tables would be read whole for each follower.
 with chunk as materialized (
     select w.member_id, w.follow_no from creator_following w
     where w.creator_id = @creator_id and w.is_active and w.member_id >= @first_member::bigint and w.member_id <= @last_member::bigint

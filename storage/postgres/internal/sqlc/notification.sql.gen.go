@@ -203,6 +203,7 @@ type FollowersToNotifyRow struct {
 
 // Each follower's side of the tab, as far as it concerns one creator. Null ids select all the followers in the range.
 // A mute is its start, and its end if it has one. Who has a block, a mute or a level is read once for the whole chunk, into a hash table.
+// As joins, the small tables would be read whole for each follower.
 func (q *Queries) FollowersToNotify(ctx context.Context, arg FollowersToNotifyParams) ([]FollowersToNotifyRow, error) {
 	rows, err := q.db.Query(ctx, followersToNotify,
 		arg.CreatorID,
