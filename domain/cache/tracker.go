@@ -3,6 +3,13 @@
 // The statement that reads a member also reports which creators changed since this instance last asked.
 // The Tracker applies that before the request reads anything else, so whatever a Cache then returns is at least
 // as new as the member's own rows.
+//
+// Triggers append each write to bff.change_log. A position in that log is a PostgreSQL snapshot, and the changes since then are
+// the entries that the snapshot could not see. That catches transactions which commit out of order, as a timestamp or a serial
+// number would not. Loads that are under way are invalidated too.
+//
+// When the log cannot list what changed, every cache is dropped. That follows a TRUNCATE, a very large write, a restart,
+// failover or restore of the database, or a pause that is longer than the log is kept.
 package cache
 
 import (

@@ -1,5 +1,3 @@
-// Package following is the following tab: what its sections hold, in what order, and when they change.
-// sections.go defines each section.
 package following
 
 import (

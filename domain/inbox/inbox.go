@@ -1,7 +1,3 @@
-// Package inbox keeps a bounded copy of the newest news that the rule gives each active member.
-//
-// Publishing appends a row to the inboxes of the creator's active followers. No answer depends on that, because each read
-// checks the inbox's Checksum against PostgreSQL's. An inbox that is missing or outdated is built again from the rule.
 package inbox
 
 import (

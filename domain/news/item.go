@@ -1,7 +1,3 @@
-// Package news has the rule for who gets which news, publishes it to inboxes, and reads what a member may see of it.
-//
-// The rule depends on the follows and the items alone. An inbox is a list of pointers that makes reading quick.
-// Every row that it gives goes through the rule again, so a row too many shows nothing.
 package news
 
 import (

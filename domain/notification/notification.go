@@ -2,6 +2,11 @@
 //
 // An event is a live that went on air, or an item that became visible. Events are gathered into notifications, by creator
 // and cooldown. A notification goes through the creator's followers a chunk at a time, and each chunk becomes requests.
+//
+// Followers are read with the tab's own statement and pass through the tab's own rules, so nobody is told what they may not see.
+//
+// A notification's position and its unsent requests are leased rows, so any instance goes on within seconds where a killed one stopped.
+// They are not River jobs, because River takes half a minute or more to notice a killed job, and an erasure must find a request's members.
 package notification
 
 import (

@@ -1,5 +1,9 @@
 // Package stream keeps members' tabs up to date for subscriptions. One Watcher polls the change log for all of an
 // instance's streams, and each Stream reads again only what a change can have touched.
+//
+// A stream holds the viewer, their inbox and the sections. It reads a touched section as a query does, so no rule is written twice.
+// A new or edited item costs one load for the instance, and no statement for each stream. An event is rendered from what the stream
+// holds: only whole texts, a creator's lists and notificationLevel are read for it.
 package stream
 
 import (

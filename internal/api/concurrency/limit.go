@@ -1,4 +1,6 @@
 // Package concurrency limits how much of each kind of work an instance does at once. table.go has every size.
+//
+// To limit a new kind of work, add a line to table.go, and hold a slot while the work runs.
 package concurrency
 
 import (

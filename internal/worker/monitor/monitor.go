@@ -1,4 +1,10 @@
 // Package monitor keeps an instance in step with its database: it follows the facts and the mirror's lag, and notices a restore.
+//
+// It reads all of that in one statement, five times a second. Requests use the last reading, so it adds no statement to them.
+//
+// When the database or its change log has a new id, the tables were restored. The instance then serves no members until the restore
+// has ended. Tables may be half filled before the monitor has noticed, so the statements that read a member, the change log, a calendar's
+// owner, the facts or a notification's followers call bff.refuse_restored. A job calls it before it begins.
 package monitor
 
 import (

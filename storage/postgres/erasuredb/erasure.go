@@ -1,4 +1,7 @@
 // Package erasuredb erases members.
+//
+// An erased id stays in bff.erased_member for good. Every statement that reads a member, or rows that a member wrote, must leave
+// those ids out, so that hiding does not depend on rows being deleted. The steps in steps.go then delete the rows in chunks.
 package erasuredb
 
 import (
