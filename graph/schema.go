@@ -4,6 +4,7 @@ package graph
 import (
 	"context"
 	"io"
+	"maps"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/formatter"
@@ -13,7 +14,13 @@ import (
 
 // PrintSchema writes the whole schema as one document.
 func PrintSchema(w io.Writer) {
-	formatter.NewFormatter(w, formatter.WithIndent("  ")).FormatSchema(parsedSchema)
+	// The formatter leaves out the directives that gqlparser has built in. Other tools know all of them but @defer.
+	deferDirective := *parsedSchema.Directives["defer"]
+	deferDirective.Position = nil // which is what marks it as built in
+	schema := *parsedSchema
+	schema.Directives = maps.Clone(schema.Directives)
+	schema.Directives["defer"] = &deferDirective
+	formatter.NewFormatter(w, formatter.WithIndent("  ")).FormatSchema(&schema)
 }
 
 // Planner returns what plans the selections of a schema that NewExecutableSchema has made.

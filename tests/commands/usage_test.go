@@ -121,6 +121,7 @@ func TestSchemaPrintsAValidSchemaWithoutAnySetting(t *testing.T) {
 	if tab := schema.Query.Fields.ForName("followingTab"); tab == nil || tab.Description == "" {
 		t.Errorf("followingTab is %+v; want it with its description", tab)
 	}
+	expect.Contains(t, text, "directive @defer(") // graphql-js and relay-compiler do not know it otherwise
 }
 
 func TestVersionNamesTheBuild(t *testing.T) {
