@@ -1,5 +1,7 @@
 // Package fact has the settings that hold for a whole database, and are therefore stored in it.
 // Instances that differed in one of them would lose data or show too much.
+//
+// To add a fact, define it here, and add its setting to Facts and Given in internal/app/facts.go. It needs no migration.
 package fact
 
 import (

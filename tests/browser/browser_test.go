@@ -3,6 +3,7 @@
 // Package browser_test uses the demo page and the playground in headless Chromium. Run it with `make test-browser`.
 //
 // CHROMIUM names the browser if it is not on the PATH. SCREENSHOT_DIR, an absolute path, asks for pictures.
+// The README's picture is demo.png from there, reduced to 256 colours.
 package browser_test
 
 import (

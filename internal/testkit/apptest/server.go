@@ -1,5 +1,9 @@
 // Package apptest starts whole servers inside a test's process, on real PostgreSQL and a clock that the test sets.
 // A package that uses it calls pgtest.Main from its TestMain.
+//
+// Every time-out that has a setting is a minute here, so that no test fails because the machine is slow. A test about a time-out
+// sets its own, and puts what must end within it in proctest.InTime. A test with over 32 statements at once, or over 8 of
+// one section, uses PeerForCrowd.
 package apptest
 
 import (
