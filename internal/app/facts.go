@@ -15,18 +15,18 @@ import (
 
 // Facts is the settings that are stored in the database. Nil means that none was given, and the stored value holds.
 type Facts struct {
-	Mirror               *bool          `name:"mirror" env:"HOMEFEED_MIRROR" help:"Another backend owns the source tables, so mutations that would write them are FORBIDDEN. Stored in the database."`
-	AutoAnnounce         *bool          `name:"auto-announce" env:"HOMEFEED_AUTO_ANNOUNCE" help:"Posts and audio that SQL writes become news with no call, for the follows dated before them, in whatever order the rows arrive. Stored in the database."`
-	InboxRetention       *time.Duration `name:"inbox-retention" env:"HOMEFEED_INBOX_RETENTION" help:"How long an item stays in the news after it became visible. Stored in the database, where it begins as 2160h, or 90 days."`
-	InboxIdle            *time.Duration `name:"inbox-idle" env:"HOMEFEED_INBOX_IDLE" help:"A member who has not read their news for so long has no inbox, until they return. Stored in the database, where it begins as 336h, or 14 days. 0 means never."`
-	IdempotencyRetention *time.Duration `name:"idempotency-retention" env:"HOMEFEED_IDEMPOTENCY_RETENTION" help:"How long an idempotency key is kept at least. Stored in the database, where it begins as 720h, or 30 days. 0 keeps keys for good."`
-	InboxURL             string         `name:"inbox-url" env:"HOMEFEED_INBOX_URL" help:"Keep inboxes in this Valkey or Redis: redis://:password@host:6379/0, redis+cluster://host:6379?addr=host2:6379 or redis+sentinel://host:26379?master_name=name, and rediss for TLS. Stored in the database, without secrets. Each instance then needs it, until off takes the inboxes back to PostgreSQL."`
+	Mirror               *bool          `name:"mirror" env:"HOMEFEED_MIRROR" help:"Refuse mutations that write the source tables, because another backend owns them. Stored in the database."`
+	AutoAnnounce         *bool          `name:"auto-announce" env:"HOMEFEED_AUTO_ANNOUNCE" help:"Turn posts, audio and albums that SQL writes into news automatically. Stored in the database."`
+	InboxRetention       *time.Duration `name:"inbox-retention" env:"HOMEFEED_INBOX_RETENTION" help:"How long an item stays in the news, by default 2160h (90 days). Stored in the database."`
+	InboxIdle            *time.Duration `name:"inbox-idle" env:"HOMEFEED_INBOX_IDLE" help:"How long an unused inbox is kept, by default 336h (14 days). 0 means forever. Stored in the database."`
+	IdempotencyRetention *time.Duration `name:"idempotency-retention" env:"HOMEFEED_IDEMPOTENCY_RETENTION" help:"How long idempotency keys are kept, by default 720h (30 days). 0 means forever. Stored in the database."`
+	InboxURL             string         `name:"inbox-url" env:"HOMEFEED_INBOX_URL" help:"Keep inboxes in this Valkey or Redis, like redis://:password@host:6379/0. The value off returns them to PostgreSQL. Stored in the database."`
 	Zone                 Zone           `embed:""`
 }
 
 // Zone is the time zone, which is a fact that commands with no other need too.
 type Zone struct {
-	Name string `name:"time-zone" env:"HOMEFEED_TIME_ZONE" help:"Where days and months begin. Stored in the database, where it begins as Asia/Seoul."`
+	Name string `name:"time-zone" env:"HOMEFEED_TIME_ZONE" help:"The time zone for days and months, by default Asia/Seoul. Stored in the database."`
 }
 
 // Given returns the fact, if a zone was given.

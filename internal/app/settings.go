@@ -30,20 +30,20 @@ type Settings struct {
 	Languages languages.Settings     `embed:""`
 
 	Facts  `embed:""`
-	MaxLag time.Duration `name:"max-lag" env:"HOMEFEED_MAX_LAG" default:"15m" help:"While the mirror lags by more, members' reads are UNAVAILABLE and /readyz fails. 0 turns that off."`
+	MaxLag time.Duration `name:"max-lag" env:"HOMEFEED_MAX_LAG" default:"15m" help:"Stop serving members while the mirror is further behind than this. 0 means no limit."`
 
-	CDNURL    string `name:"cdn-url" env:"HOMEFEED_CDN_URL" help:"The base URL of image paths. Without it they are served as /{path}."`
-	PublicURL string `name:"public-url" env:"HOMEFEED_PUBLIC_URL" help:"Where clients reach this server, like https://api.example.com, for calendar URLs. Without it they use https and the request's Host, or http on loopback."`
+	CDNURL    string `name:"cdn-url" env:"HOMEFEED_CDN_URL" help:"The base URL of image paths. Without it, an image's URL is /{path}."`
+	PublicURL string `name:"public-url" env:"HOMEFEED_PUBLIC_URL" help:"The base of calendar URLs, like https://api.example.com. The default is the request's Host."`
 
 	SectionDeadline time.Duration `name:"section-deadline" env:"HOMEFEED_SECTION_DEADLINE" default:"2s" help:"How long a section may take before the tab is served without it."`
-	MutationTimeout time.Duration `name:"mutation-timeout" env:"HOMEFEED_MUTATION_TIMEOUT" default:"5s" help:"When a mutation is cancelled. The request's time-out applies too."`
-	CacheMiB        int           `name:"cache-mib" env:"HOMEFEED_CACHE_MIB" default:"64" help:"Memory for creators' profiles, lives, releases and news. Too little costs speed, never correctness. Muted words take up to 40 MiB more."`
+	MutationTimeout time.Duration `name:"mutation-timeout" env:"HOMEFEED_MUTATION_TIMEOUT" default:"5s" help:"The time limit for a mutation."`
+	CacheMiB        int           `name:"cache-mib" env:"HOMEFEED_CACHE_MIB" default:"64" help:"Memory for caching creators and their items. Muted words take up to 40 MiB more."`
 
 	Publishing      `embed:""`
-	DeliveryWorkers int `name:"delivery-workers" env:"HOMEFEED_DELIVERY_WORKERS" default:"1" help:"Queued deliveries that this instance works at once. Each can keep a database core busy, and together they get a quarter of the pool."`
+	DeliveryWorkers int `name:"delivery-workers" env:"HOMEFEED_DELIVERY_WORKERS" default:"1" help:"Background deliveries to run at once. Each can keep a database core busy."`
 
-	StreamsPerMember  int `name:"streams-per-member" env:"HOMEFEED_STREAMS_PER_MEMBER" default:"10" help:"Subscriptions that one member may have open on this instance."`
-	StreamConcurrency int `name:"stream-concurrency" env:"HOMEFEED_STREAM_CONCURRENCY" default:"8" help:"Reads of each section for subscriptions at once. More reaches many streams sooner, at the cost of queries."`
+	StreamsPerMember  int `name:"streams-per-member" env:"HOMEFEED_STREAMS_PER_MEMBER" default:"10" help:"The most subscriptions per member on this instance."`
+	StreamConcurrency int `name:"stream-concurrency" env:"HOMEFEED_STREAM_CONCURRENCY" default:"8" help:"Concurrent reads per section for subscriptions. More speeds up events, but slows queries."`
 
 	Webhook webhook.Settings `embed:""`
 

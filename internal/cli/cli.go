@@ -23,14 +23,14 @@ const (
 )
 
 type commands struct {
-	Demo     demoCommand     `cmd:"" help:"Serve a small fictional world on loopback, from a database of its own."`
+	Demo     demoCommand     `cmd:"" help:"Serve a demo on loopback, with fictional data in a temporary database."`
 	Serve    serveCommand    `cmd:"" help:"Apply the migrations, and serve."`
-	Migrate  migrateCommand  `cmd:"" help:"Apply the migrations, the job queue's included, store the facts that are given, and exit."`
-	Status   statusCommand   `cmd:"" help:"Print the database's facts, instances, queues and mirror. The exit status is 1 if something needs attention."`
+	Migrate  migrateCommand  `cmd:"" help:"Apply the migrations, update the stored settings, and exit."`
+	Status   statusCommand   `cmd:"" help:"Report on the stored settings, instances, queues and mirror. Exits 1 if something needs attention."`
 	Mirror   mirrorCommand   `cmd:"" help:"Copy a MySQL or MariaDB database into the source tables, and follow its binary log."`
-	Seed     seedCommand     `cmd:"" help:"Fill an empty database with a repeatable synthetic world."`
+	Seed     seedCommand     `cmd:"" help:"Fill an empty database with made-up data."`
 	Inbox    inboxCommand    `cmd:"" help:"Check or rebuild the news inboxes."`
-	Compare  compareCommand  `cmd:"" help:"Compare members' tabs with the legacy backend's. The exit status is 1 if they differ."`
+	Compare  compareCommand  `cmd:"" help:"Compare members' tabs with the legacy backend's. Exits 1 if they differ."`
 	Snapshot snapshotCommand `cmd:"" help:"Refresh the AI character snapshot, and explain its ranking."`
 	Token    tokenCommand    `cmd:"" help:"Print a token signed with JWT_SECRET."`
 	Schema   schemaCommand   `cmd:"" help:"Print the GraphQL schema."`

@@ -17,8 +17,8 @@ import (
 
 // DatabaseSettings chooses between a PostgreSQL server and the embedded one.
 type DatabaseSettings struct {
-	URL     string `name:"database-url" env:"DATABASE_URL" help:"PostgreSQL 15 or later, like postgres://user:password@host:5432/database. Without it an embedded one runs."`
-	DataDir string `name:"data-dir" env:"HOMEFEED_DATA_DIR" type:"path" placeholder:"DIR" help:"Where the embedded database is kept. The default is homefeed in the user's data folder."`
+	URL     string `name:"database-url" env:"DATABASE_URL" help:"PostgreSQL 15 or later, like postgres://user:password@host:5432/database. Without it, homefeed runs an embedded database."`
+	DataDir string `name:"data-dir" env:"HOMEFEED_DATA_DIR" type:"path" placeholder:"DIR" help:"The embedded database's folder. The default is homefeed in the user's data folder."`
 
 	tracer         pgx.QueryTracer // nil but for a server that traces
 	skipsMigrating bool            // for a command that only reads

@@ -26,7 +26,7 @@ type demoCommand struct {
 	Zone app.Zone `embed:""`
 
 	WebhookURL    string `name:"webhook-url" env:"HOMEFEED_WEBHOOK_URL" help:"Send the notifications here, and not to the page's phone."`
-	WebhookSecret string `name:"webhook-secret" env:"HOMEFEED_WEBHOOK_SECRET" help:"Signs them: whsec_ and base64."`
+	WebhookSecret string `name:"webhook-secret" env:"HOMEFEED_WEBHOOK_SECRET" help:"The signing secret: whsec_ followed by 24 to 64 bytes in base64."`
 
 	// The variable is the demo's own, because HOMEFEED_INBOX_URL may lead to real members' inboxes.
 	InboxURL string `name:"inbox-url" env:"HOMEFEED_DEMO_INBOX_URL" help:"Keep the inboxes in this Valkey or Redis, which nothing else should use. It takes the forms of HOMEFEED_INBOX_URL."`

@@ -22,7 +22,7 @@ import (
 const commandRedisTimeout = time.Minute
 
 type inboxCommand struct {
-	Check   inboxCheckCommand   `cmd:"" help:"Compare the inboxes with the source tables. The exit status is 1 if they differ."`
+	Check   inboxCheckCommand   `cmd:"" help:"Compare the inboxes with the source tables. Exits 1 if they differ."`
 	Rebuild inboxRebuildCommand `cmd:"" help:"Make the inboxes agree with the source tables."`
 
 	Database   DatabaseSettings `embed:""`

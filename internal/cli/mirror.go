@@ -22,9 +22,9 @@ type mirrorCommand struct {
 	Once      bool   `xor:"check,repair" help:"Copy every table, and exit. The exit status is 1 if a row cannot be written."`
 	Check     bool   `xor:"check" help:"Print what each column is filled from, and compare every row with MySQL. The exit status is 1 if they differ."`
 	Repair    bool   `xor:"repair" help:"Check, and have the running mirror mend the rows that differ."`
-	Retire    bool   `xor:"check,repair" help:"Tell the database that its stopped mirror will not run again, so that it has no lag. This copies nothing."`
+	Retire    bool   `xor:"check,repair" help:"Record that the stopped mirror will not run again, so that instances stop counting its lag. Nothing is copied."`
 	MySQLURL  string `name:"mysql-url" env:"MYSQL_URL" placeholder:"URL" help:"MySQL 8 or MariaDB 10.11 or later, like mysql://user:password@host:3306/database."`
-	AdminAddr string `name:"admin-addr" env:"HOMEFEED_ADMIN_ADDR" help:"The address for /metrics and pprof, which ask for no token. Off when empty."`
+	AdminAddr string `name:"admin-addr" env:"HOMEFEED_ADMIN_ADDR" help:"The address for /metrics and pprof, which need no token. Off when empty."`
 
 	Database DatabaseSettings `embed:""`
 	Facts    FactSettings     `embed:""`

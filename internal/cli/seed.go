@@ -12,7 +12,7 @@ type seedCommand struct {
 	Members  int   `default:"20000" help:"How many members. They get the ids after the creators'."`
 	Creators int   `default:"1000" help:"How many creators. They get the ids from 1, the most popular first."`
 	Follows  int   `default:"60" help:"How many creators each member follows."`
-	Seed     int64 `default:"1" help:"The same number gives the same world."`
+	Seed     int64 `default:"1" help:"The same number gives the same data."`
 
 	Database DatabaseSettings `embed:""`
 	Zone     app.Zone         `embed:""`

@@ -13,7 +13,7 @@ type tokenCommand struct {
 	Member  string        `placeholder:"ID" help:"Sign for this member."`
 	Service bool          `help:"Sign for a back-office service."`
 	Subject string        `placeholder:"NAME" help:"With --service: who holds the token, as the log will name them."`
-	TTL     time.Duration `name:"ttl" default:"24h" help:"How long the token is good, like 15m or 720h."`
+	TTL     time.Duration `name:"ttl" default:"24h" help:"How long the token is valid, like 15m or 720h."`
 
 	Auth auth.Settings `embed:""`
 }

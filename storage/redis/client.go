@@ -19,8 +19,8 @@ import (
 
 // Settings says where last channels are kept, and how long any call to Valkey or Redis may take.
 type Settings struct {
-	URL     string        `name:"redis-url" env:"REDIS_URL" help:"Keep last channels in this Valkey or Redis, like redis://:password@host:6379/0, redis+cluster://... or redis+sentinel://... Once an instance has had it, each needs it, until off takes them back to PostgreSQL."`
-	Timeout time.Duration `name:"redis-timeout" env:"REDIS_TIMEOUT" default:"400ms" help:"Longest wait for one call to Valkey or Redis, connecting included. Entering a server takes this long while Redis is frozen."`
+	URL     string        `name:"redis-url" env:"REDIS_URL" help:"Keep last channels in this Valkey or Redis, like redis://:password@host:6379/0. The value off returns them to PostgreSQL."`
+	Timeout time.Duration `name:"redis-timeout" env:"REDIS_TIMEOUT" default:"400ms" help:"The time limit for a call to Valkey or Redis."`
 }
 
 // Enabled reports whether there is a Redis.

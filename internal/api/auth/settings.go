@@ -14,19 +14,19 @@ const minSecretBytes = 32
 
 // Settings says which tokens are good.
 type Settings struct {
-	Secret       string        `name:"jwt-secret" env:"JWT_SECRET" help:"Secret of HS256, HS384 and HS512 tokens: 32 bytes or more."`
-	SecretBase64 string        `name:"jwt-secret-base64" env:"JWT_SECRET_BASE64" help:"That secret in base64, instead of JWT_SECRET."`
-	JWKSURL      string        `name:"jwks-url" env:"JWKS_URL" help:"Where the public keys of asymmetric tokens are published. Needs JWT_ISSUER and JWT_AUDIENCE."`
-	JWKSRefresh  time.Duration `name:"jwks-refresh" env:"JWKS_REFRESH" default:"5m" help:"How often the keys are fetched, and so how long a withdrawn key stays good."`
-	Issuer       string        `name:"jwt-issuer" env:"JWT_ISSUER" help:"The iss that every token must have."`
+	Secret       string        `name:"jwt-secret" env:"JWT_SECRET" help:"The secret of HS256, HS384 and HS512 tokens, at least 32 bytes."`
+	SecretBase64 string        `name:"jwt-secret-base64" env:"JWT_SECRET_BASE64" help:"An alternative to JWT_SECRET, in base64."`
+	JWKSURL      string        `name:"jwks-url" env:"JWKS_URL" help:"The URL of your identity provider's public keys. Requires JWT_ISSUER and JWT_AUDIENCE."`
+	JWKSRefresh  time.Duration `name:"jwks-refresh" env:"JWKS_REFRESH" default:"5m" help:"How often to fetch the public keys. A withdrawn key works until then."`
+	Issuer       string        `name:"jwt-issuer" env:"JWT_ISSUER" help:"The issuer that every token must have."`
 	Audience     string        `name:"jwt-audience" env:"JWT_AUDIENCE" help:"The audience that every token must have."`
 	MemberClaim  string        `name:"jwt-member-claim" env:"JWT_MEMBER_CLAIM" default:"sub" help:"The claim that holds the member id."`
 
-	AudienceClaim   string   `name:"jwt-audience-claim" env:"JWT_AUDIENCE_CLAIM" default:"aud" help:"The claim that holds the audience. Amazon Cognito's is client_id."`
-	OtherAudiences  []string `name:"jwt-other-audiences" env:"JWT_OTHER_AUDIENCES" help:"Audiences that are as good as JWT_AUDIENCE, like the id of the back office's client."`
-	ServiceScope    string   `name:"jwt-service-scope" env:"JWT_SERVICE_SCOPE" default:"service" help:"The scope that a service's token has, like api/service."`
-	ServiceSubjects []string `name:"jwt-service-subjects" env:"JWT_SERVICE_SUBJECTS" help:"The sub of each service whose tokens are verified with JWKS_URL. No other such token is a service's, whatever its scope."`
-	ScopeClaims     []string `name:"jwt-scope-claims" env:"JWT_SCOPE_CLAIMS" default:"scope,scp" help:"The claims in which that scope counts. Microsoft Entra ID's is roles. Name none that users can edit."`
+	AudienceClaim   string   `name:"jwt-audience-claim" env:"JWT_AUDIENCE_CLAIM" default:"aud" help:"The claim that holds the audience."`
+	OtherAudiences  []string `name:"jwt-other-audiences" env:"JWT_OTHER_AUDIENCES" help:"Audiences to accept besides JWT_AUDIENCE."`
+	ServiceScope    string   `name:"jwt-service-scope" env:"JWT_SERVICE_SCOPE" default:"service" help:"The scope that marks a service token."`
+	ServiceSubjects []string `name:"jwt-service-subjects" env:"JWT_SERVICE_SUBJECTS" help:"With JWKS_URL, the subjects (sub) that may act as services."`
+	ScopeClaims     []string `name:"jwt-scope-claims" env:"JWT_SCOPE_CLAIMS" default:"scope,scp" help:"The claims that hold scopes. Never name a claim that users can edit."`
 }
 
 // Check reports why no token could be verified with these settings. It contacts nobody.

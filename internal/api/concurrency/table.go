@@ -7,10 +7,10 @@ import (
 
 // Settings holds the sizes that an operator can change.
 type Settings struct {
-	MaxConnections int           `name:"max-connections" env:"HOMEFEED_MAX_CONNECTIONS" default:"10000" help:"Open connections, streams included. Further ones get 503."`
-	MaxInFlight    int           `name:"max-in-flight" env:"HOMEFEED_MAX_IN_FLIGHT" default:"128" help:"Requests served at once, streams left out. More costs memory and adds no speed."`
-	MaxQueued      int           `name:"max-queued" env:"HOMEFEED_MAX_QUEUED" default:"512" help:"Requests that may wait for their turn. Further ones get 503."`
-	QueueTimeout   time.Duration `name:"queue-timeout" env:"HOMEFEED_QUEUE_TIMEOUT" default:"1s" help:"How long a request waits for its turn before it gets 503."`
+	MaxConnections int           `name:"max-connections" env:"HOMEFEED_MAX_CONNECTIONS" default:"10000" help:"The most open connections, including subscriptions. Further connections get 503."`
+	MaxInFlight    int           `name:"max-in-flight" env:"HOMEFEED_MAX_IN_FLIGHT" default:"128" help:"The most requests served at once, not counting subscriptions."`
+	MaxQueued      int           `name:"max-queued" env:"HOMEFEED_MAX_QUEUED" default:"512" help:"The most requests that may wait. Further requests get 503."`
+	QueueTimeout   time.Duration `name:"queue-timeout" env:"HOMEFEED_QUEUE_TIMEOUT" default:"1s" help:"How long a request may wait before it gets 503."`
 }
 
 // HTTP holds the HTTP server's limits.

@@ -36,9 +36,9 @@ import (
 
 // Settings tunes the endpoint.
 type Settings struct {
-	Introspection bool          `name:"introspection" env:"HOMEFEED_INTROSPECTION" default:"true" negatable:"" help:"Answer __schema and __type, which the playground and code generators need."`
-	KeepAlive     time.Duration `name:"stream-keep-alive" env:"HOMEFEED_STREAM_KEEP_ALIVE" default:"15s" help:"How often an open stream is pinged. Keep it below the idle time-out of every proxy."`
-	SocketTimeout time.Duration `name:"socket-timeout" env:"HOMEFEED_SOCKET_TIMEOUT" default:"10s" help:"How long a WebSocket client may take to send connection_init, to send or take one message, or to answer a ping."`
+	Introspection bool          `name:"introspection" env:"HOMEFEED_INTROSPECTION" default:"true" negatable:"" help:"Allow introspection, which the playground and code generators need."`
+	KeepAlive     time.Duration `name:"stream-keep-alive" env:"HOMEFEED_STREAM_KEEP_ALIVE" default:"15s" help:"How often to ping a subscription. Set it below every proxy's idle time-out."`
+	SocketTimeout time.Duration `name:"socket-timeout" env:"HOMEFEED_SOCKET_TIMEOUT" default:"10s" help:"How long a WebSocket client may take over connection_init, a message or a ping."`
 }
 
 // Config is what the server is built from. Every field but Tracer is required.

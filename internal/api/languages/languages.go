@@ -19,7 +19,7 @@ const (
 
 // Settings lists the languages that are served.
 type Settings struct {
-	Codes []string `name:"languages" env:"HOMEFEED_LANGUAGES" default:"ko" help:"The languages of labels, out of ko, en and ja. Accept-Language picks among them, and the first is the fallback."`
+	Codes []string `name:"languages" env:"HOMEFEED_LANGUAGES" default:"ko" help:"The languages of labels, out of ko, en and ja. The first is the default."`
 }
 
 // Load checks the list.

@@ -26,7 +26,7 @@ const (
 
 // Settings sets the rate.
 type Settings struct {
-	PerSecond uint `name:"rate-limit" env:"HOMEFEED_RATE_LIMIT" default:"100" help:"Operations a second per member, with a burst of twice that. Anonymous callers get ten times as many per address. 0 turns all rate limits off."`
+	PerSecond uint `name:"rate-limit" env:"HOMEFEED_RATE_LIMIT" default:"100" help:"Operations per second for each member, with bursts of twice that. An anonymous address gets ten times as many. 0 turns limiting off."`
 }
 
 // key is a member or a network.

@@ -12,7 +12,7 @@ import (
 
 // Settings says what is logged, and how.
 type Settings struct {
-	Level  slog.Level `name:"log-level" env:"HOMEFEED_LOG_LEVEL" default:"info" help:"The least level logged: debug, info (a line per request), warn or error."`
+	Level  slog.Level `name:"log-level" env:"HOMEFEED_LOG_LEVEL" default:"info" help:"The lowest level to log: debug, info, warn or error."`
 	Format string     `name:"log-format" env:"HOMEFEED_LOG_FORMAT" default:"json" enum:"json,text" help:"The log's format: json or text."`
 }
 

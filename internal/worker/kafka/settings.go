@@ -16,14 +16,14 @@ import (
 
 // Settings says which topic to read, and how to reach it.
 type Settings struct {
-	Brokers []string `name:"kafka-brokers" env:"KAFKA_BROKERS" help:"Read visits from these Kafka brokers, as host:port with commas between."`
+	Brokers []string `name:"kafka-brokers" env:"KAFKA_BROKERS" help:"Read channel visits from these Kafka brokers, each as host:port."`
 	Topic   string   `name:"kafka-topic" env:"KAFKA_TOPIC" default:"userLocationEvent" help:"The topic that carries visits."`
-	Group   string   `name:"kafka-group" env:"KAFKA_GROUP" default:"homefeed" help:"The consumer group, which only homefeed's instances may share. A new one reads the topic from its start."`
+	Group   string   `name:"kafka-group" env:"KAFKA_GROUP" default:"homefeed" help:"The consumer group, for homefeed alone. A new group reads the whole topic."`
 
-	TLS      bool   `name:"kafka-tls" env:"KAFKA_TLS" help:"Connect to Kafka with TLS. Naming any of the three files also turns it on."`
-	CAFile   string `name:"kafka-tls-ca-file" env:"KAFKA_TLS_CA_FILE" help:"PEM certificates to trust for Kafka, instead of the system's."`
-	CertFile string `name:"kafka-tls-cert-file" env:"KAFKA_TLS_CERT_FILE" help:"PEM client certificate, for brokers that ask for one."`
-	KeyFile  string `name:"kafka-tls-key-file" env:"KAFKA_TLS_KEY_FILE" help:"PEM key of the client certificate."`
+	TLS      bool   `name:"kafka-tls" env:"KAFKA_TLS" help:"Connect with TLS. Setting a KAFKA_TLS file implies this."`
+	CAFile   string `name:"kafka-tls-ca-file" env:"KAFKA_TLS_CA_FILE" help:"PEM certificates to trust instead of the system's."`
+	CertFile string `name:"kafka-tls-cert-file" env:"KAFKA_TLS_CERT_FILE" help:"The PEM client certificate."`
+	KeyFile  string `name:"kafka-tls-key-file" env:"KAFKA_TLS_KEY_FILE" help:"The client certificate's PEM key."`
 
 	SASLMechanism string `name:"kafka-sasl-mechanism" env:"KAFKA_SASL_MECHANISM" help:"PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512."`
 	SASLUsername  string `name:"kafka-sasl-username" env:"KAFKA_SASL_USERNAME" help:"The SASL user."`

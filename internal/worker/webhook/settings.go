@@ -16,10 +16,10 @@ import (
 
 // Settings says where notifications go.
 type Settings struct {
-	URL      string        `name:"webhook-url" env:"HOMEFEED_WEBHOOK_URL" help:"Where your push sender takes notifications. A URL turns them on for the database, and off turns them off. An instance without it sends none."`
-	Secret   string        `name:"webhook-secret" env:"HOMEFEED_WEBHOOK_SECRET" help:"Signs them: whsec_ and the base64 of 24 to 64 bytes. To rotate it, give several, separated by spaces or commas."`
-	Cooldown time.Duration `name:"webhook-cooldown" env:"HOMEFEED_WEBHOOK_COOLDOWN" default:"5m" help:"A creator's further items within this time become one notification. 0 sends each at once."`
-	Timeout  time.Duration `name:"webhook-timeout" env:"HOMEFEED_WEBHOOK_TIMEOUT" default:"10s" help:"How long the push sender may take to answer."`
+	URL      string        `name:"webhook-url" env:"HOMEFEED_WEBHOOK_URL" help:"Send notifications to this URL. The value off stops them on every instance."`
+	Secret   string        `name:"webhook-secret" env:"HOMEFEED_WEBHOOK_SECRET" help:"The signing secret: whsec_ followed by 24 to 64 bytes in base64. It may be a list."`
+	Cooldown time.Duration `name:"webhook-cooldown" env:"HOMEFEED_WEBHOOK_COOLDOWN" default:"5m" help:"The shortest time between a creator's notifications. 0 sends each at once."`
+	Timeout  time.Duration `name:"webhook-timeout" env:"HOMEFEED_WEBHOOK_TIMEOUT" default:"10s" help:"How long the webhook may take to answer."`
 }
 
 // Enabled reports whether there is a webhook.
