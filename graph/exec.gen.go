@@ -84,6 +84,8 @@ type LiveRoomResolver interface {
 }
 type MutationResolver interface {
 	PostAccessUpdate(ctx context.Context, postID string, memberID string, isGranted bool) (*model.PostAccessUpdatePayload, error)
+	PostRestore(ctx context.Context, id string) (*model.PostRestorePayload, error)
+	AudioRestore(ctx context.Context, id string) (*model.AudioRestorePayload, error)
 	MemberErase(ctx context.Context, id string) (*model.MemberErasePayload, error)
 	ChannelVisit(ctx context.Context, channelID string) (*model.ChannelVisitPayload, error)
 	CreatorFavoriteUpdate(ctx context.Context, creatorID string, isFavorite bool) (*model.CreatorFavoriteUpdatePayload, error)
@@ -431,6 +433,16 @@ func (ec *executionContext) childFields_AudioEdge(ctx context.Context, field gra
 		return ec.fieldContext_AudioEdge_cursor(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type AudioEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_AudioRestorePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "audio":
+		return ec.fieldContext_AudioRestorePayload_audio(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_AudioRestorePayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AudioRestorePayload", field.Name)
 }
 
 func (ec *executionContext) childFields_AudioUpdatePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1255,6 +1267,16 @@ func (ec *executionContext) childFields_PostEdge(ctx context.Context, field grap
 	return nil, fmt.Errorf("no field named %q was found under type PostEdge", field.Name)
 }
 
+func (ec *executionContext) childFields_PostRestorePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "post":
+		return ec.fieldContext_PostRestorePayload_post(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_PostRestorePayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PostRestorePayload", field.Name)
+}
+
 func (ec *executionContext) childFields_PostUpdatePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "post":
@@ -1732,6 +1754,20 @@ func (ec *executionContext) field_Mutation_audioAnnounce_args(ctx context.Contex
 }
 
 func (ec *executionContext) field_Mutation_audioDelete_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_audioRestore_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
@@ -2230,6 +2266,20 @@ func (ec *executionContext) field_Mutation_postCreate_args(ctx context.Context, 
 }
 
 func (ec *executionContext) field_Mutation_postDelete_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_postRestore_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
@@ -3635,6 +3685,70 @@ func (ec *executionContext) _AudioEdge_cursor(ctx context.Context, field graphql
 }
 func (ec *executionContext) fieldContext_AudioEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("AudioEdge", field, false, false, "String")
+}
+
+func (ec *executionContext) _AudioRestorePayload_audio(ctx context.Context, field graphql.CollectedField, obj *model.AudioRestorePayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AudioRestorePayload_audio(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Audio, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *creator.Audio) graphql.Marshaler {
+			return ec.marshalOAudio2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐAudio(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_AudioRestorePayload_audio(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "AudioRestorePayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Audio(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _AudioRestorePayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *model.AudioRestorePayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AudioRestorePayload_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.UserError) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐUserErrorᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AudioRestorePayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "AudioRestorePayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _AudioUpdatePayload_audio(ctx context.Context, field graphql.CollectedField, obj *model.AudioUpdatePayload) (ret graphql.Marshaler) {
@@ -7644,6 +7758,144 @@ func (ec *executionContext) fieldContext_Mutation_postAccessUpdate(ctx context.C
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_postAccessUpdate_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_postRestore(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_postRestore(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().PostRestore(ctx, fc.Args["id"].(string))
+		},
+		func(ctx context.Context, next graphql.Resolver) graphql.Resolver {
+			directive0 := next
+
+			directive1 := func(ctx context.Context) (any, error) {
+				if ec.Directives.WritesSource == nil {
+					var zeroVal *model.PostRestorePayload
+					return zeroVal, errors.New("directive writesSource is not implemented")
+				}
+				return ec.Directives.WritesSource(ctx, nil, directive0)
+			}
+			directive2 := func(ctx context.Context) (any, error) {
+				is, err := ec.unmarshalNCallerKind2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐCallerKind(ctx, "SERVICE")
+				if err != nil {
+					var zeroVal *model.PostRestorePayload
+					return zeroVal, err
+				}
+				if ec.Directives.Caller == nil {
+					var zeroVal *model.PostRestorePayload
+					return zeroVal, errors.New("directive caller is not implemented")
+				}
+				return ec.Directives.Caller(ctx, nil, directive1, is)
+			}
+
+			next = directive2
+			return next
+		},
+		func(ctx context.Context, selections ast.SelectionSet, v *model.PostRestorePayload) graphql.Marshaler {
+			return ec.marshalOPostRestorePayload2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐPostRestorePayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_postRestore(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PostRestorePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_postRestore_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_audioRestore(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_audioRestore(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().AudioRestore(ctx, fc.Args["id"].(string))
+		},
+		func(ctx context.Context, next graphql.Resolver) graphql.Resolver {
+			directive0 := next
+
+			directive1 := func(ctx context.Context) (any, error) {
+				if ec.Directives.WritesSource == nil {
+					var zeroVal *model.AudioRestorePayload
+					return zeroVal, errors.New("directive writesSource is not implemented")
+				}
+				return ec.Directives.WritesSource(ctx, nil, directive0)
+			}
+			directive2 := func(ctx context.Context) (any, error) {
+				is, err := ec.unmarshalNCallerKind2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐCallerKind(ctx, "SERVICE")
+				if err != nil {
+					var zeroVal *model.AudioRestorePayload
+					return zeroVal, err
+				}
+				if ec.Directives.Caller == nil {
+					var zeroVal *model.AudioRestorePayload
+					return zeroVal, errors.New("directive caller is not implemented")
+				}
+				return ec.Directives.Caller(ctx, nil, directive1, is)
+			}
+
+			next = directive2
+			return next
+		},
+		func(ctx context.Context, selections ast.SelectionSet, v *model.AudioRestorePayload) graphql.Marshaler {
+			return ec.marshalOAudioRestorePayload2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐAudioRestorePayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_audioRestore(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_AudioRestorePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_audioRestore_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -11977,6 +12229,70 @@ func (ec *executionContext) _PostEdge_cursor(ctx context.Context, field graphql.
 }
 func (ec *executionContext) fieldContext_PostEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("PostEdge", field, false, false, "String")
+}
+
+func (ec *executionContext) _PostRestorePayload_post(ctx context.Context, field graphql.CollectedField, obj *model.PostRestorePayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PostRestorePayload_post(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Post, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *creator.ShownPost) graphql.Marshaler {
+			return ec.marshalOPost2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐShownPost(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_PostRestorePayload_post(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "PostRestorePayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Post(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _PostRestorePayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *model.PostRestorePayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PostRestorePayload_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.UserError) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐUserErrorᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PostRestorePayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "PostRestorePayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _PostUpdatePayload_post(ctx context.Context, field graphql.CollectedField, obj *model.PostUpdatePayload) (ret graphql.Marshaler) {
@@ -16323,6 +16639,44 @@ func (ec *executionContext) _AudioEdge(ctx context.Context, sel ast.SelectionSet
 	return out
 }
 
+var audioRestorePayloadImplementors = []string{"AudioRestorePayload"}
+
+func (ec *executionContext) _AudioRestorePayload(ctx context.Context, sel ast.SelectionSet, obj *model.AudioRestorePayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, audioRestorePayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("AudioRestorePayload")
+		case "audio":
+			out.Values[i] = ec._AudioRestorePayload_audio(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "userErrors":
+			out.Values[i] = ec._AudioRestorePayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var audioUpdatePayloadImplementors = []string{"AudioUpdatePayload"}
 
 func (ec *executionContext) _AudioUpdatePayload(ctx context.Context, sel ast.SelectionSet, obj *model.AudioUpdatePayload) graphql.Marshaler {
@@ -18269,6 +18623,20 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "postRestore":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_postRestore(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "audioRestore":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_audioRestore(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "memberErase":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_memberErase(ctx, field)
@@ -19510,6 +19878,44 @@ func (ec *executionContext) _PostEdge(ctx context.Context, sel ast.SelectionSet,
 			}
 		case "cursor":
 			out.Values[i] = ec._PostEdge_cursor(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var postRestorePayloadImplementors = []string{"PostRestorePayload"}
+
+func (ec *executionContext) _PostRestorePayload(ctx context.Context, sel ast.SelectionSet, obj *model.PostRestorePayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, postRestorePayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("PostRestorePayload")
+		case "post":
+			out.Values[i] = ec._PostRestorePayload_post(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "userErrors":
+			out.Values[i] = ec._PostRestorePayload_userErrors(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -21885,6 +22291,13 @@ func (ec *executionContext) marshalOAudioDeletePayload2ᚖgithubᚗcomᚋhomefee
 	return ec._AudioDeletePayload(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalOAudioRestorePayload2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐAudioRestorePayload(ctx context.Context, sel ast.SelectionSet, v *model.AudioRestorePayload) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._AudioRestorePayload(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalOAudioUpdatePayload2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐAudioUpdatePayload(ctx context.Context, sel ast.SelectionSet, v *model.AudioUpdatePayload) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -22450,6 +22863,13 @@ func (ec *executionContext) marshalOPostDeletePayload2ᚖgithubᚗcomᚋhomefeed
 		return graphql.Null
 	}
 	return ec._PostDeletePayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOPostRestorePayload2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐPostRestorePayload(ctx context.Context, sel ast.SelectionSet, v *model.PostRestorePayload) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._PostRestorePayload(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOPostUpdatePayload2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐPostUpdatePayload(ctx context.Context, sel ast.SelectionSet, v *model.PostUpdatePayload) graphql.Marshaler {

@@ -24,6 +24,16 @@ func (r mutationResolver) PostAccessUpdate(ctx context.Context, postID, memberID
 	return &model.PostAccessUpdatePayload{UserErrors: userErrors(err)}, topLevel(err)
 }
 
+func (r mutationResolver) PostRestore(ctx context.Context, id string) (*model.PostRestorePayload, error) {
+	post, err := r.Moderator.RestorePost(ctx, core.ParseID(id))
+	return &model.PostRestorePayload{Post: post, UserErrors: userErrors(err)}, topLevel(err)
+}
+
+func (r mutationResolver) AudioRestore(ctx context.Context, id string) (*model.AudioRestorePayload, error) {
+	audio, err := r.Moderator.RestoreAudio(ctx, core.ParseID(id))
+	return &model.AudioRestorePayload{Audio: audio, UserErrors: userErrors(err)}, topLevel(err)
+}
+
 func (r mutationResolver) MemberErase(ctx context.Context, id string) (*model.MemberErasePayload, error) {
 	err := r.Eraser.Erase(ctx, core.ParseID(id))
 	return &model.MemberErasePayload{UserErrors: userErrors(err)}, topLevel(err)

@@ -32,6 +32,14 @@ type AudioDeletePayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+// The result of `audioRestore`.
+type AudioRestorePayload struct {
+	// The audio.
+	Audio *creator.Audio `json:"audio,omitempty"`
+	// What is wrong with the input. Empty on success.
+	UserErrors []*UserError `json:"userErrors"`
+}
+
 // A change to audio. An omitted field keeps its value.
 type AudioUpdateInput struct {
 	// The new title.
@@ -363,6 +371,14 @@ type PostCreatePayload struct {
 // The result of `postDelete`.
 type PostDeletePayload struct {
 	// The post as it was.
+	Post *creator.ShownPost `json:"post,omitempty"`
+	// What is wrong with the input. Empty on success.
+	UserErrors []*UserError `json:"userErrors"`
+}
+
+// The result of `postRestore`.
+type PostRestorePayload struct {
+	// The post.
 	Post *creator.ShownPost `json:"post,omitempty"`
 	// What is wrong with the input. Empty on success.
 	UserErrors []*UserError `json:"userErrors"`

@@ -54,7 +54,10 @@ func (a *App) newAPI(ctx context.Context) (*resolvers.Resolver, error) {
 			Lookup: &creator.Lookup{Store: itemdb.NewLookups(a.DB), Catalog: reader.Catalog, Paywall: paywall},
 		},
 		Watcher: watcher, Studio: studio, Publisher: publisher, Eraser: eraser, Community: community, IsMirror: a.monitor.IsMirror,
-		Moderator: &creator.Moderator{Owners: items, Studio: studio, Photos: items, Log: a.Log},
+		Moderator: &creator.Moderator{
+			Posts: itemdb.PostTakedowns(a.DB), Audios: itemdb.AudioTakedowns(a.DB), Photos: itemdb.PhotoTakedowns(a.DB),
+			Owners: items, Studio: studio, Clock: a.Clock, Log: a.Log,
+		},
 		Hider:     &news.Hider{Store: memberdb.New(a.DB), Catalog: reader.Catalog, Feed: reader.Feed},
 		Explainer: &news.Explainer{Store: feeds, Members: reader.Members, Catalog: reader.Catalog, Feed: reader.Feed},
 		Calendars: &calendar.Service{Store: itemdb.NewCalendars(a.DB), Members: reader.Members, Catalog: reader.Catalog, Zone: a.zone},

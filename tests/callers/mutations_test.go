@@ -63,6 +63,8 @@ var mutations = map[string]struct {
 	"photoAnnounce":    {`(id: 1)`, backOffices, writesOwn},
 	"photoDelete":      {`(id: 1)`, backOffices, writesSource},
 	"photoRestore":     {`(id: 1)`, backOffices, writesSource},
+	"postRestore":      {`(id: 1)`, backOffices, writesSource},
+	"audioRestore":     {`(id: 1)`, backOffices, writesSource},
 	"postAnnounce":     {`(id: 2)`, backOffices, writesOwn},
 	"audioAnnounce":    {`(id: 1)`, backOffices, writesOwn},
 	"contentRankingPublish": {

@@ -127,6 +127,6 @@ test("refetching what the manual says after each mutation leaves nothing stale",
 
 test("the manual says what to refetch after every mutation that an app may run", () => {
   const forServices = `memberUpsert memberErase postAccessUpdate postAnnounce audioAnnounce photoAnnounce photoDelete photoRestore
-    creatorRankingPublish contentRankingPublish`.split(/\s+/);
+    postRestore audioRestore creatorRankingPublish contentRankingPublish`.split(/\s+/);
   assert.deepEqual(new Set([...refetchAfter.keys(), ...forServices]), new Set(Object.keys(schema.getMutationType().getFields())));
 });

@@ -6,6 +6,7 @@ import (
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/creator"
+	"github.com/homefeed-bff/homefeed/domain/news"
 	"github.com/homefeed-bff/homefeed/storage/postgres"
 	"github.com/homefeed-bff/homefeed/storage/postgres/internal/sqlc"
 )
@@ -13,6 +14,7 @@ import (
 // AudioTable stores audio.
 var AudioTable = Table[creator.Audio]{
 	name: "content",
+	kind: news.AudioContent,
 	work: postgres.Publishing,
 	lock: func(ctx context.Context, tx postgres.Tx, creatorID, id int64) (*creator.Audio, error) {
 		row, err := tx.LockAudio(ctx, sqlc.LockAudioParams{ID: id, MemberID: creatorID})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/homefeed-bff/homefeed/domain/creator"
+	"github.com/homefeed-bff/homefeed/domain/news"
 	"github.com/homefeed-bff/homefeed/storage/postgres"
 	"github.com/homefeed-bff/homefeed/storage/postgres/internal/sqlc"
 )
@@ -20,7 +21,8 @@ func NewItems(db *postgres.DB) Items { return Items{db} }
 
 // Table is what posts, audio and lives have in common: items of type T that belong to a creator.
 type Table[T any] struct {
-	name string // stored with idempotency keys
+	name string    // stored with idempotency keys
+	kind news.Type // of its news; lives have none
 	work postgres.Work
 	lock func(ctx context.Context, tx postgres.Tx, creatorID, id int64) (*T, error)
 	Save func(ctx context.Context, tx postgres.Tx, item *T) error
@@ -35,6 +37,12 @@ func (t Table[T]) Update(ctx context.Context, db *postgres.DB, creatorID, id int
 		}
 		if err := change(item); err != nil {
 			return nil, err
+		}
+		// All that a creator can do to an item that was taken down is to delete it, which no service may undo.
+		if t.kind != "" {
+			if err := tx.ForgetTakedowns(ctx, sqlc.ForgetTakedownsParams{Type: string(t.kind), IDs: []int64{id}}); err != nil {
+				return nil, err
+			}
 		}
 		return item, t.Save(ctx, tx, item)
 	})

@@ -60,3 +60,9 @@ func (s Items) ActiveLives(ctx context.Context, creatorIDs []int64, from time.Ti
 	rows, err := s.db.On(postgres.LiveReads).ActiveLives(ctx, sqlc.ActiveLivesParams{CreatorIDs: creatorIDs, Since: from})
 	return postgres.GroupBy(rows, func(r sqlc.ActiveLivesRow) (int64, creator.LiveRoom) { return r.MemberID, *ToLive(sqlc.LiveRoom(r)) }), postgres.Failure("read lives", err)
 }
+
+// LiveOwner implements creator.OwnerStore.
+func (s Items) LiveOwner(ctx context.Context, id int64) (int64, error) {
+	creatorID, err := s.db.On(postgres.BackOffice).LiveOwner(ctx, id)
+	return creatorID, postgres.Failure("find a live's creator", postgres.IfNoRow(err, creator.ErrNoItem))
+}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/creator"
+	"github.com/homefeed-bff/homefeed/domain/news"
 	"github.com/homefeed-bff/homefeed/storage/postgres"
 	"github.com/homefeed-bff/homefeed/storage/postgres/internal/sqlc"
 )
@@ -12,6 +13,7 @@ import (
 // PostTable stores posts.
 var PostTable = Table[creator.Post]{
 	name: "creator_community",
+	kind: news.CommunityPost,
 	work: postgres.Publishing,
 	lock: func(ctx context.Context, tx postgres.Tx, creatorID, id int64) (*creator.Post, error) {
 		row, err := tx.LockPost(ctx, sqlc.LockPostParams{ID: id, MemberID: creatorID})

@@ -8,7 +8,7 @@ from (select *, sum(octet_length(detail)) over (order by octet_length(detail), i
       from photo where id = any (@ids::bigint[]) and is_active) p;
 
 -- name: LockPhoto :one
-select * from photo p where p.id = $1 and not exists (select from bff.erased_member e where e.id = p.member_id) for no key update;
+select * from photo where id = $1 and member_id = $2 for no key update;
 
 -- name: SetPhotoActive :exec
 update photo set is_active = $2 where id = $1;

@@ -31,6 +31,17 @@ func (q *Queries) LiveOwner(ctx context.Context, id int64) (int64, error) {
 	return member_id, err
 }
 
+const photoOwner = `-- name: PhotoOwner :one
+select member_id from photo i where i.id = $1 and not exists (select from bff.erased_member e where e.id = i.member_id)
+`
+
+func (q *Queries) PhotoOwner(ctx context.Context, id int64) (int64, error) {
+	row := q.db.QueryRow(ctx, photoOwner, id)
+	var member_id int64
+	err := row.Scan(&member_id)
+	return member_id, err
+}
+
 const postOwner = `-- name: PostOwner :one
 select member_id from creator_community i where i.id = $1 and not exists (select from bff.erased_member e where e.id = i.member_id)
 `

@@ -11,11 +11,16 @@ import (
 )
 
 const lockPhoto = `-- name: LockPhoto :one
-select id, member_id, title, detail, cover_image, release_date, is_adult, is_active, created_at from photo p where p.id = $1 and not exists (select from bff.erased_member e where e.id = p.member_id) for no key update
+select id, member_id, title, detail, cover_image, release_date, is_adult, is_active, created_at from photo where id = $1 and member_id = $2 for no key update
 `
 
-func (q *Queries) LockPhoto(ctx context.Context, id int64) (Photo, error) {
-	row := q.db.QueryRow(ctx, lockPhoto, id)
+type LockPhotoParams struct {
+	ID       int64
+	MemberID int64
+}
+
+func (q *Queries) LockPhoto(ctx context.Context, arg LockPhotoParams) (Photo, error) {
+	row := q.db.QueryRow(ctx, lockPhoto, arg.ID, arg.MemberID)
 	var i Photo
 	err := row.Scan(
 		&i.ID,

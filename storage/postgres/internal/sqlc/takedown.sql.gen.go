@@ -7,6 +7,7 @@ package sqlc
 
 import (
 	"context"
+	"time"
 )
 
 const forgetTakedowns = `-- name: ForgetTakedowns :exec
@@ -18,7 +19,7 @@ type ForgetTakedownsParams struct {
 	IDs  []int64
 }
 
-// Of rows that SQL has made active again, so that a later deletion is not taken for the takedown.
+// Of rows that their creator has deleted too, and of rows that SQL has made active again, where a later deletion must not be taken for the takedown.
 func (q *Queries) ForgetTakedowns(ctx context.Context, arg ForgetTakedownsParams) error {
 	_, err := q.db.Exec(ctx, forgetTakedowns, arg.Type, arg.IDs)
 	return err
@@ -42,6 +43,9 @@ const undoTakedown = `-- name: UndoTakedown :one
 with event as (
     delete from bff.webhook_news e using bff.news_item i
     where i.source_key = $1::text || ':' || $2::bigint and e.item_id = i.id and e.visible_at = 'infinity'
+), draft as (
+    delete from bff.draft d where d.source_key = $1::text || ':' || $2::bigint
+       and not exists (select from bff.news_item i where i.source_key = d.source_key and i.visible_from > $3::timestamptz)
 )
 delete from bff.takedown t where t.type = $1::text and t.id = $2::bigint returning t.id
 `
@@ -49,11 +53,13 @@ delete from bff.takedown t where t.type = $1::text and t.id = $2::bigint returni
 type UndoTakedownParams struct {
 	Type string
 	ID   int64
+	Now  time.Time
 }
 
-// An item that was hidden before it could notify loses its event, so that restoring it notifies nobody. A release that is still ahead keeps its own.
+// An item that was hidden before it could notify loses its event, and is no longer a draft, so that restoring it notifies nobody.
+// A release that is still ahead notifies at its time.
 func (q *Queries) UndoTakedown(ctx context.Context, arg UndoTakedownParams) (int64, error) {
-	row := q.db.QueryRow(ctx, undoTakedown, arg.Type, arg.ID)
+	row := q.db.QueryRow(ctx, undoTakedown, arg.Type, arg.ID, arg.Now)
 	var id int64
 	err := row.Scan(&id)
 	return id, err
