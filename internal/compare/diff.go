@@ -2,11 +2,14 @@ package compare
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/following"
 )
 
@@ -128,11 +131,20 @@ func diffObjects(section, id string, legacy, homefeed object, except ...string) 
 		if slices.Contains(except, key) {
 			continue
 		}
-		if theirs, ours := legacy.value(key), homefeed.value(key); theirs != ours {
+		if theirs, ours := legacy.value(key), homefeed.value(key); theirs != ours && !isSameURL(key, theirs, ours) {
 			found = append(found, difference{place: Place{section, key}, what: howValuesDiffer(theirs, ours), item: id, detail: bothValues(theirs, ours)})
 		}
 	}
 	return found
+}
+
+// isSameURL reports whether homefeed's value is the legacy backend's URL, percent-encoded as homefeed does it. Both are JSON.
+func isSameURL(key, legacy, homefeed string) bool {
+	var theirs, ours string
+	if !strings.HasSuffix(key, "Url") || json.Unmarshal([]byte(legacy), &theirs) != nil || json.Unmarshal([]byte(homefeed), &ours) != nil {
+		return false
+	}
+	return core.CDN("").URL(theirs) == ours
 }
 
 func howValuesDiffer(legacy, homefeed string) string {

@@ -116,6 +116,7 @@ func TestAnImagePathJoinsTheCDNWithOneSlash(t *testing.T) {
 		{"//other.example/a.png", cdn + "/other.example/a.png", "/other.example/a.png"},
 		{"http://other.example/a.png", "http://other.example/a.png", "http://other.example/a.png"},
 		{"HTTPS://other.example/a.png", "HTTPS://other.example/a.png", "HTTPS://other.example/a.png"},
+		{"https://[::1]:8/내 1.png?a=b c%2F#d", "https://[::1]:8/%EB%82%B4%201.png?a=b%20c%2F#d", "https://[::1]:8/%EB%82%B4%201.png?a=b%20c%2F#d"},
 		{"javascript:alert(1)", cdn + "/javascript:alert(1)", "/javascript:alert(1)"},
 	} {
 		w.Exec(`with m as (update member set profile_image = $1) update creator_community set image_path = $1`, c.path)
@@ -138,9 +139,11 @@ func TestAnImageURLNamesTheFileWhateverItIsCalled(t *testing.T) {
 	for path, want := range map[string]string{
 		"post/ep#1.png": "post/ep%231.png", "ep#1.png?v=2": "ep%231.png?v=2", "#1/a.png": "%231/a.png",
 		"100%.png": "100%25.png", "5%#1.png": "5%25%231.png", "v1.0/why?.png": "v1.0/why%3F.png",
-		"ep.2 why?.png": "ep.2 why%3F.png", `a\b.png`: "a%5Cb.png", "a\tb\n.png": "a%09b%0A.png",
+		"ep.2 why?.png": "ep.2%20why%3F.png", `a\b.png`: "a%5Cb.png", "a\tb\n.png": "a%09b%0A.png",
+		"a/내 사진+1.png": "a/%EB%82%B4%20%EC%82%AC%EC%A7%84+1.png", `[1]"<^|>{}.png`: "%5B1%5D%22%3C%5E%7C%3E%7B%7D.png",
+		"a%20b c.png?v=1 2&by=é%#x#": "a%20b%20c.png?v=1%202&by=%C3%A9%25#x%23", "a%2": "a%252",
 		// These name their file as they are.
-		"a%20b.png": "", "ep%231.png": "", "a.png?v=2": "", "a.png?1719": "", "a.png?b.c": "", "42?v2": "", "resize?src=a.png": "", "내 사진+1.png": "",
+		"a%20b.png": "", "ep%231.png": "", "a.png?v=2": "", "a.png?1719": "", "a.png?b.c": "", "42?v2": "", "resize?src=a.png": "",
 	} {
 		w.Exec(`with m as (update member set profile_image = $1) update creator_community set image_path = $1`, path)
 		got, url := w.tab(fan), cdn+"/"+cmp.Or(want, path)
