@@ -26,7 +26,7 @@ type Settings struct {
 func (s Settings) Load() (*Served, error) {
 	var served []core.Language
 	for code := range strings.FieldsSeq(strings.Join(s.Codes, " ")) {
-		tag, err := language.Parse(code)
+		tag, err := language.Parse(primary(code))
 		i := indexOf(core.Languages, tag)
 		if err != nil || i < 0 {
 			return nil, fmt.Errorf("HOMEFEED_LANGUAGES holds %q: list some of ko, en and ja, like ko,en", code)
@@ -88,8 +88,9 @@ func (s *Served) match(header string) core.Language {
 	named, others := make([]preference, len(s.list)), preference{}
 	// One range at a time: the library refuses a whole header for one bad range, and drops those with q=0.
 	for place, entry := range strings.Split(header, ",") {
-		name, _, _ := strings.Cut(entry, ";")
-		_, weights, err := language.ParseAcceptLanguage(strings.ToLower(entry))
+		tag, _, _ := strings.Cut(entry, ";")
+		name := primary(tag)
+		_, weights, err := language.ParseAcceptLanguage(strings.ToLower(name + entry[len(tag):]))
 		if err != nil {
 			continue
 		}
@@ -97,7 +98,7 @@ func (s *Served) match(header string) core.Language {
 		if len(weights) > 0 {
 			asked.weight = weights[0]
 		}
-		if name = strings.TrimSpace(name); name == "*" {
+		if name == "*" {
 			others = asked
 		} else if i := indexOf(s.list, language.Make(name)); i >= 0 && (named[i].place == 0 || asked.weight > named[i].weight) {
 			named[i] = asked
@@ -113,6 +114,15 @@ func (s *Served) match(header string) core.Language {
 		}
 	}
 	return best
+}
+
+// primary returns a tag's first part, which names the language. The rest may be anything: clients send regions that
+// do not exist, as in en-EN, and POSIX locales, as in en_US.UTF-8.
+func primary(tag string) string {
+	if end := strings.IndexAny(tag, "-_.@"); end >= 0 {
+		tag = tag[:end]
+	}
+	return strings.TrimSpace(tag)
 }
 
 // indexOf finds a tag's language in a list, or returns -1.

@@ -19,14 +19,18 @@ func load(t testing.TB, list string) *languages.Served {
 func TestTheServedLanguageWithTheHighestWeightIsPicked(t *testing.T) {
 	served := load(t, "ko,en,ja")
 	for header, want := range map[string]string{
-		"":                        "ko",
-		"en":                      "en",
-		"EN-gb":                   "en",
-		"ja_JP":                   "ja",
-		"ja-Jpan-JP":              "ja",
-		"ja, en":                  "ja",
-		"en;q=0.5, ja;q=0.8":      "ja",
-		"en ; Q=0.5 , ja ; Q=0.8": "ja",
+		"":            "ko",
+		"en":          "en",
+		"EN-gb":       "en",
+		"en-EN":       "en",
+		"en_US.UTF-8": "en",
+		"en.UTF-8;q=0.5, ja_JP@calendar=japanese": "ja",
+		"en-EN;q=0.2, ja-JA-#Jpan;q=0.5":          "ja",
+		"ja_JP":                                   "ja",
+		"ja-Jpan-JP":                              "ja",
+		"ja, en":                                  "ja",
+		"en;q=0.5, ja;q=0.8":                      "ja",
+		"en ; Q=0.5 , ja ; Q=0.8":                 "ja",
 		"fr-CH, fr;q=0.9, en;q=0.8, ko;q=0.1, *;q=0.5": "en",
 		"en-US;q=0.2, ja;q=0.5, en-GB":                 "en",
 		"*":                                            "ko",
@@ -51,7 +55,7 @@ func TestTheListOfLanguagesMayBeSpelledLoosely(t *testing.T) {
 	for list, want := range map[string]struct {
 		first   string
 		several bool
-	}{"": {"ko", false}, " EN , ja,": {"en", true}, "ja-JP ko": {"ja", true}, "en,en-GB": {"en", false}} {
+	}{"": {"ko", false}, " EN , ja,": {"en", true}, "ja-JP ko": {"ja", true}, "en_US.UTF-8,en-EN": {"en", false}} {
 		if served := load(t, list); served.First().String() != want.first || served.Several() != want.several {
 			t.Errorf("%q: the first is %s and several is %v, want %v", list, served.First(), served.Several(), want)
 		}
