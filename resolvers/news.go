@@ -41,11 +41,7 @@ func (r queryResolver) NewsExplain(ctx context.Context, memberID, newsID string)
 }
 
 func (r mutationResolver) NewsMarkSeen(ctx context.Context, newsID string) (*model.NewsMarkSeenPayload, error) {
-	visible, err := r.Catalog.VisibleCreators(ctx, mutationCaller(ctx))
-	if err != nil {
-		return nil, err
-	}
-	viewer, err := viewerAfter(ctx, r.Feed.MarkSeen(ctx, visible, newsID))
+	viewer, err := viewerAfter(ctx, r.Feed.MarkSeen(ctx, mutationCaller(ctx), newsID))
 	return &model.NewsMarkSeenPayload{Viewer: viewer, UserErrors: userErrors(err)}, topLevel(err)
 }
 

@@ -81,13 +81,22 @@ func (f *Feed) Page(ctx context.Context, visible *creator.VisibleCreators, types
 	return core.NewPage(request, found, func(n *News) core.Position { return n.position }), err
 }
 
-// MarkSeen moves the viewer's marker up to an item that they can see.
-func (f *Feed) MarkSeen(ctx context.Context, visible *creator.VisibleCreators, sourceKey string) error {
-	shown, err := f.findShown(ctx, visible, sourceKey)
+// MarkSeen moves the viewer's marker up to an item that has reached them. The item need not show any more:
+// it may have been deleted or hidden since their screen was drawn, and the badge must clear all the same.
+func (f *Feed) MarkSeen(ctx context.Context, viewer *member.Viewer, sourceKey string) error {
+	if !isStorable(sourceKey) {
+		return errNotInNews
+	}
+	record, err := f.store.Record(ctx, sourceKey)
 	if err != nil {
 		return err
 	}
-	return f.store.Mark(ctx, visible.Viewer.ID, shown.position, visible.Viewer.Now.Time, func(m Marking) member.Marker { return m.markerAt(shown.position) })
+	now := viewer.Now.Time
+	if record == nil || record.VisibleFrom.After(now) || !slices.ContainsFunc(viewer.Follows, func(follow member.Follow) bool { return record.reaches(&follow) }) {
+		return errNotInNews
+	}
+	marked := record.positionAt(record.VisibleFrom)
+	return f.store.Mark(ctx, viewer.ID, marked, now, func(m Marking) member.Marker { return m.markerAt(marked) })
 }
 
 var errNotInNews = core.FieldError(core.NotFound, "newsId", "there is no such item in your news")

@@ -66,23 +66,37 @@ func TestUnreadNewsIsCountedUpTo100AfterFiltering(t *testing.T) {
 	}
 }
 
-func TestOnlyAnItemThatTheMemberCanSeeMovesTheMarker(t *testing.T) {
+func TestOnlyAnItemThatHasReachedTheMemberMovesTheMarker(t *testing.T) {
 	w := start(t)
-	w.post(host, 1, 3)
-	w.post(singer, 4, 4)
+	w.post(host, 1, 1)
 	w.post(3, 5, 5)
-	w.Exec(`
-		update creator_community set is_active = id <> 2, is_adult = id = 3;
-		insert into content (id, member_id, title, release_date) values (1, 1, 'later', '2026-06-16Z')`)
+	w.Exec(`insert into content (id, member_id, title, release_date) values (1, 1, 'later', '2026-06-16Z')`)
 	w.Mutate(w.ServiceToken(), `audioAnnounce(id: 1)`)
-	w.Mutate(w.Token(fan), `creatorMute(creatorId: 2)`)
 	for why, id := range map[string]string{
-		"deleted": "COMMUNITY_POST:2", "adult": "COMMUNITY_POST:3", "muted": "COMMUNITY_POST:4", "not followed": "COMMUNITY_POST:5",
-		"not released": "AUDIO_CONTENT:1", "unknown": "COMMUNITY_POST:99", "blank": "", "no key": "1", "with a NUL": `\u0000`,
+		"not followed": "COMMUNITY_POST:5", "not released": "AUDIO_CONTENT:1", "unknown": "COMMUNITY_POST:99", "blank": "", "no key": "1", "with a NUL": `\u0000`,
 	} {
 		expect.Equal(t, why, w.try(w.Token(fan), `newsMarkSeen(newsId: "%s")`, id), "NOT_FOUND")
 	}
 	w.wantUnread(fan, 1)
+}
+
+func TestMarkingATopItemThatHasJustGoneClearsTheBadge(t *testing.T) {
+	w := start(t)
+	for i, sql := range []string{
+		`update creator_community set is_active = false where member_id = 2`,
+		`delete from creator_community where member_id = 2`,
+		`update creator_community set is_adult = true where member_id = 2`,
+		`insert into bff.mute (member_id, creator_id, muted_at) values (10, 2, now())`,
+		`delete from bff.mute; update member set is_active = false where id = 2`,
+	} {
+		below, top := 2*i+1, 2*i+2
+		w.post(host, below, below)
+		w.post(singer, top, top)
+		w.Exec(sql)
+		w.wantUnread(fan, 1)
+		w.markSeen(fmt.Sprint("COMMUNITY_POST:", top))
+		w.wantUnread(fan, 0)
+	}
 }
 
 func TestAudioUploadedBeforeTheMarkerAndReleasedAfterItIsUnread(t *testing.T) {
