@@ -26,17 +26,25 @@ func (r *Resolver) requireCaller(ctx context.Context, _ any, next graphql.Resolv
 	return next(mutation)
 }
 
+// whoMay ends the sentence that tells a refused caller whose token a mutation needs.
+var whoMay = map[model.CallerKind]string{
+	model.CallerKindMember:           "a member's token, not a service token",
+	model.CallerKindCreator:          "the token of a member whose role is CREATOR",
+	model.CallerKindService:          "a service token, not a member's token",
+	model.CallerKindCreatorOrService: "the token of the item's creator, or a service token",
+}
+
+// authorize returns the calling member, or nil for a service.
 func authorize(ctx context.Context, kind model.CallerKind) (viewer *member.Viewer, err error) {
-	if (kind == model.CallerKindService || kind == model.CallerKindCreatorOrService) && core.CallerFrom(ctx).Kind == core.Service {
-		return viewer, nil
+	isAllowed := kind == model.CallerKindService || kind == model.CallerKindCreatorOrService
+	if core.CallerFrom(ctx).Kind != core.Service {
+		if viewer, err = loaders.From(ctx).Member(); err != nil {
+			return nil, err
+		}
+		isAllowed = kind == model.CallerKindMember || kind != model.CallerKindService && viewer.IsCreator()
 	}
-	switch viewer, err = loaders.From(ctx).Member(); {
-	case err != nil:
-		return nil, err
-	case kind == model.CallerKindService:
-		return nil, core.NewError(core.Forbidden, "this needs a service token")
-	case kind != model.CallerKindMember && !viewer.IsCreator():
-		return nil, core.NewError(core.Forbidden, "only a creator can do this")
+	if !isAllowed {
+		return nil, core.NewError(core.Forbidden, graphql.GetFieldContext(ctx).Field.Name+" needs "+whoMay[kind])
 	}
 	return viewer, nil
 }

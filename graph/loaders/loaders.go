@@ -93,11 +93,11 @@ func (l *Loaders) Viewer() (*member.Viewer, error) { return l.viewer() }
 // Member returns the viewer, and refuses any other caller.
 func (l *Loaders) Member() (*member.Viewer, error) {
 	if l.caller.Kind == core.Service {
-		return nil, core.NewError(core.Forbidden, "this is for members, and a service token is none")
+		return nil, core.NewError(core.Forbidden, "this field needs a member's token, not a service token")
 	}
 	viewer, err := l.Viewer()
 	if err == nil && viewer == nil {
-		return nil, core.NewError(core.Unauthenticated, "log in as an active member first")
+		return nil, core.NewError(core.Unauthenticated, "this field needs the token of an active member: log in first")
 	}
 	return viewer, err
 }

@@ -111,6 +111,24 @@ func TestEachCallerChangesOnlyWhatIsTheirs(t *testing.T) {
 	})
 }
 
+func TestARefusedCallerIsToldWhoMay(t *testing.T) {
+	t.Parallel()
+	s := start(t, false)
+	for _, try := range []struct{ token, query, want string }{
+		{s.ServiceToken(), `mutation { alias: creatorMute(creatorId: 3) { __typename } }`, "creatorMute needs a member's token"},
+		{s.ServiceToken(), `mutation { postCreate(input: {text: "a"}) { __typename } }`, "postCreate needs the token of a member whose role is CREATOR"},
+		{s.Token(member), `mutation { postCreate(input: {text: "a"}) { __typename } }`, "postCreate needs the token of a member whose role is CREATOR"},
+		{s.Token(member), `mutation { postDelete(id: 1) { __typename } }`, "postDelete needs the token of the item's creator, or a service token"},
+		{s.Token(member), `mutation { postAnnounce(id: 1) { __typename } }`, "postAnnounce needs a service token"},
+		{s.Token(member), `{ newsExplain(memberId: 1, newsId: "a") }`, "newsExplain needs a service token"},
+		{s.ServiceToken(), `{ post(id: 1) { id } }`, "this field needs a member's token"},
+	} {
+		if got := s.GraphQL(try.token, try.query, nil).Body; !strings.Contains(string(got), try.want) {
+			t.Errorf("%s: want %q, got %s", try.query, try.want, got)
+		}
+	}
+}
+
 func TestARoleComesFromTheDatabaseAtEveryRequest(t *testing.T) {
 	t.Parallel()
 	s := start(t, false)
