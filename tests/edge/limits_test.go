@@ -2,6 +2,7 @@ package edge_test
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"net"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/homefeed-bff/homefeed/internal/app"
+	"github.com/homefeed-bff/homefeed/internal/testkit/expect"
 	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 )
 
@@ -39,11 +41,23 @@ func TestABodyMayBeOneMebibyteAndNoMore(t *testing.T) {
 	}
 }
 
-func TestHeadersMayBe32KiBAndNotMuchMore(t *testing.T) {
+func TestTheRequestLineAndHeadersMayBeExactly32KiB(t *testing.T) {
 	t.Parallel()
 	s := start(t)
-	s.get(t, tabRoute, "", "Cookie", strings.Repeat("x", 31<<10)).want(t, 200)
-	s.get(t, tabRoute, "", "Cookie", strings.Repeat("x", 37<<10)).want(t, 431) // net/http allows 4 KiB over
+	conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(s.URL, "http://"))
+	proctest.Must(t, err)
+	defer conn.Close()
+	answers := bufio.NewReader(conn)
+	const head, end = "GET " + tabRoute + " HTTP/1.1\r\nHost: localhost\r\nCookie: ", "\r\n\r\n"
+	for _, c := range []struct{ size, status int }{{32 << 10, 200}, {32<<10 + 1, 431}, {33 << 10, 431}} {
+		_, err := io.WriteString(conn, head+strings.Repeat("x", c.size-len(head+end))+end)
+		proctest.Must(t, err)
+		answer, err := http.ReadResponse(answers, nil)
+		proctest.Must(t, err)
+		_, err = io.Copy(io.Discard, answer.Body)
+		proctest.Must(t, cmp.Or(err, answer.Body.Close()))
+		expect.Equal(t, fmt.Sprint("the status for ", c.size, " bytes"), answer.StatusCode, c.status)
+	}
 }
 
 func rateOfOne(s *app.Settings) { s.RateLimit.PerSecond = 1 }

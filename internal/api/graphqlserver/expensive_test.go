@@ -3,6 +3,7 @@ package graphqlserver_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -110,7 +111,9 @@ func TestIntrospectionsThatWaitLeavePlacesForOtherRequests(t *testing.T) {
 	defer close(running.opened)
 	for range sent {
 		clients.Go(func() {
-			if strings.Contains(f.answer(plainJSON, `{ a __type(name: "Node") { name } }`), "limit of 4 introspections") {
+			response := f.send(plainJSON, `{ a __type(name: "Node") { name } }`)
+			if text, _ := io.ReadAll(response.Body); strings.Contains(string(text), "limit of 4 introspections") {
+				equal(t, response.Status+", retry after "+response.Header.Get("Retry-After"), "503 Service Unavailable, retry after 1")
 				refused.Add(1)
 			}
 		})

@@ -18,6 +18,17 @@ const (
 	drainPoll = 5 * time.Millisecond
 )
 
+// headerBytes returns the size of a request's line and headers. net/http only bounds it, and lets up to 8 KiB more than its limit pass.
+func headerBytes(r *http.Request) int {
+	size := len(r.Method) + len(r.RequestURI) + len(r.Proto) + len(r.Host) + len("  \r\nHost: \r\n\r\n")
+	for name, values := range r.Header {
+		for _, value := range values {
+			size += len(name) + len(value) + len(": \r\n")
+		}
+	}
+	return size
+}
+
 // Serve answers requests until ctx ends, and then until those it has accepted are answered and
 // the streams have closed. It closes the listener. A server serves once.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {

@@ -121,7 +121,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			panic(http.ErrAbortHandler)
 		}
 	}()
-	s.handler.ServeHTTP(state, r)
+	if headerBytes(r) > maxHeaderBytes {
+		refuseInText(state, r, http.StatusRequestHeaderFieldsTooLarge, "the URL and headers are over the limit of 32 KiB: send fewer cookies, or send a long query with POST")
+	} else {
+		s.handler.ServeHTTP(state, r)
+	}
 	if state.endpoint == s.unmatched {
 		discardUnroutedBody(state, r)
 	}

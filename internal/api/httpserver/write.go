@@ -16,6 +16,9 @@ func Write(w http.ResponseWriter, r *http.Request, status int, contentType strin
 	if status == http.StatusOK && isRead && header["Etag"] == nil && NotModified(w, r, body) {
 		return
 	}
+	if status == http.StatusServiceUnavailable {
+		header.Set("Retry-After", "1")
+	}
 	if contentType != "" {
 		header["Content-Type"] = []string{contentType}
 	}
