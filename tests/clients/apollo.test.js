@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { ApolloClient, CombinedGraphQLErrors, gql, HttpLink, InMemoryCache } from "@apollo/client";
-import { firstValueFrom, lastValueFrom, takeWhile, toArray } from "rxjs";
+import { filter, firstValueFrom, lastValueFrom, takeWhile, toArray } from "rxjs";
 import { importSetup, tokenOf } from "./manual.js";
-import { creator, creatorId, fan, publish, url } from "./server.js";
+import { asService, creator, creatorId, fan, publish, url } from "./server.js";
 
 const { createClient } = await importSetup("Apollo Client 4");
 const documented = (member) => createClient(url, tokenOf(member));
@@ -95,4 +95,27 @@ test("a subscription's event updates the cached tab", async () => {
     apollo.subscribe({ query: gql`subscription { followingTabChanged { tab { recentNews { id body creator { id } } } } }` }),
   );
   assert.equal(apollo.readQuery({ query: tab }).followingTab.recentNews[0].body, "pushed");
+});
+
+test("a refused subscription reports why, over a socket and over HTTP", async () => {
+  for (const multipart of [false, true]) {
+    const { error } = await firstValueFrom(createClient(url, tokenOf(fan), { multipart }).subscribe({ query: gql`subscription { nothing }` }));
+    assert.equal(error.errors[0].extensions.code, "GRAPHQL_VALIDATION_FAILED");
+  }
+});
+
+test("a post that was bought shows its text when it is opened again", async () => {
+  const id = await publish("paid", 5);
+  const query = gql(`{ post(id: ${id}) { id isLocked text } }`);
+  const ways = [
+    (apollo) => apollo.query({ query }),
+    (apollo) => firstValueFrom(apollo.watchQuery({ query }).pipe(filter(({ loading }) => !loading))),
+  ].map((open) => [open, documented(fan)]);
+  for (const [open, apollo] of ways) assert.equal((await open(apollo)).data.post.isLocked, true);
+
+  await asService(`postAccessUpdate(postId: ${id}, memberId: 2, isGranted: true)`);
+  for (const [open, apollo] of ways) {
+    await apollo.query({ query: gql`{ followingTab { recentNews { id target { ... on Post { id isLocked } } } } }` }); // unlocks it in the cache
+    assert.deepEqual((await open(apollo)).data.post, { __typename: "Post", id, isLocked: false, text: "paid" });
+  }
 });

@@ -37,10 +37,11 @@ func TestRealClientsWork(t *testing.T) {
 			// A follow on the day before gets the character recommended.
 			s.Exec(`insert into creator_following (member_id, creator_id, created_at) values (1, 3, $1)`, s.Clock.Now().AddDate(0, 0, -1))
 
-			node := exec.CommandContext(t.Context(), "node", "--test", "--test-reporter=tap", "--test-timeout=120000", file)
+			node := exec.CommandContext(t.Context(), "node", "--test", "--test-reporter=tap", "--test-timeout=600000", file)
 			node.Env = append(os.Environ(),
 				"GRAPHQL_URL="+s.URL+"/graphql", "NOW="+s.Clock.Now().Format(time.RFC3339),
-				"CREATOR_ID=1", "CREATOR_TOKEN="+s.Token(1), "FAN_TOKEN="+s.Token(2))
+				"CREATOR_ID=1", "CREATOR_TOKEN="+s.Token(1), "FAN_TOKEN="+s.Token(2),
+				"CONTROL_URL="+serveControls(t, s))
 			if output, err := node.CombinedOutput(); err != nil || !somePassed.Match(output) {
 				t.Errorf("node: %v\n%s", err, output)
 			}

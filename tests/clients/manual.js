@@ -3,6 +3,9 @@ import assert from "node:assert/strict";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import WebSocket from "ws";
+
+globalThis.WebSocket ??= WebSocket; // the set-ups need one, and Node.js 20 has none
 
 const page = readFileSync(new URL("../../docs/clients.md", import.meta.url), "utf8");
 

@@ -1,21 +1,13 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import test, { after } from "node:test";
-import { buildClientSchema, getIntrospectionQuery, printSchema } from "graphql";
-import compiler from "relay-compiler";
+import test from "node:test";
 import Relay from "relay-runtime";
-import WebSocket from "ws";
 import { importSetup, tokenOf } from "./manual.js";
-import { creator, creatorId, fan, publish, request, url } from "./server.js";
+import { compile } from "./relay.js";
+import { asService, creator, creatorId, fan, publish, request, url, whileSectionsFail } from "./server.js";
 
-globalThis.WebSocket ??= WebSocket; // Node.js 20 has none
 const { createEnvironment } = await importSetup("Relay");
 
-const documents = [
+const compiled = await compile([
   "query appStudioQuery { viewer { audios { nodes { id title } } liveRooms { nodes { id title } } } }",
   `query appSameIdsQuery {
     server(id: "1") { name channels { name } }
@@ -24,23 +16,25 @@ const documents = [
   "query appLivesQuery { followingTab { onAirLives { title } } }",
   "query appNewsQuery { followingTab { recentNews { body } } }",
   "subscription appTabSubscription { followingTabChanged { tab { recentNews { body } } } }",
+  "subscription appRefusedSubscription { followingTabChanged { tab { newsGroups(first: 100) { nodes { items(first: 100) { title body } } } } } }",
+  "query appPostQuery($id: ID!) { post(id: $id) { isLocked text } }",
+  "query appDeferredQuery { followingTab { isLoginRequired ...app_later @defer } }",
+  "fragment app_later on FollowingTab { recentNews { body } }",
+  `query appPagesQuery($after: String, $filter: NewsFilter) {
+    followingTab {
+      news(first: 1, after: $after, filter: $filter) @connection(key: "app_pages_news") { edges { node { body } } }
+      newsGroups(first: 1, filter: $filter) { nodes { count } }
+    }
+  }`,
   `fragment app_news on Viewer
     @refetchable(queryName: "appOlderNewsQuery") @argumentDefinitions(first: { type: "Int", defaultValue: 1 }, after: { type: "String" }) {
     news(first: $first, after: $after) @connection(key: "app_news") { edges { node { body } } }
   }`,
-];
-
-// Relay runs only what its compiler has made, so compile those as an app would, against the server's schema.
-const app = mkdtempSync(join(tmpdir(), "relay-app-"));
-after(() => rmSync(app, { recursive: true }));
-writeFileSync(join(app, "schema.graphql"), printSchema(buildClientSchema(await request({}, getIntrospectionQuery()))));
-writeFileSync(join(app, "app.js"), documents.map((text) => `graphql\`${text}\`;\n`).join(""));
-writeFileSync(join(app, "relay.config.json"), JSON.stringify({ src: ".", schema: "schema.graphql", language: "javascript", eagerEsModules: false }));
-execFileSync(compiler, ["--noWatchman"], { cwd: app });
-const compiled = (name) => createRequire(import.meta.url)(join(app, "__generated__", `${name}.graphql.js`));
+]);
 
 const fetchQuery = (environment, name, variables = {}) => Relay.fetchQuery(environment, compiled(name), variables).toPromise();
-const cached = (environment, name) => environment.lookup(Relay.createOperationDescriptor(compiled(name), {}).fragment).data;
+const operation = (name, variables = {}) => Relay.createOperationDescriptor(compiled(name), variables);
+const cached = (environment, name, variables) => environment.lookup(operation(name, variables).fragment).data;
 
 test("an audio and a live with the same id keep their own titles, which Relay's default mixes up", async () => {
   await request(creator, 'mutation { audioUpload(input: { title: "audio" }) { audio { id } } liveSchedule(input: { title: "live" }) { live { id } } }');
@@ -85,4 +79,44 @@ test("a refetchable connection of the viewer appends its next page", async () =>
   const { pageInfo } = await page({});
   const { edges } = await page({ after: pageInfo.endCursor });
   assert.deepEqual(edges.map(({ node }) => node.body), ["newer", "older"]);
+});
+
+test("the tab's news is paged apart for each filter, and a page that fails leaves the list as it is", async () => {
+  for (const text of ["first", "second", "third"]) await publish(text);
+  const environment = createEnvironment(url, tokenOf(fan));
+  const [posts, audio] = ["COMMUNITY_POST", "AUDIO_CONTENT"].map((type) => ({ types: [type] }));
+  const nextPage = async (filter) => {
+    const after = cached(environment, "appPagesQuery", { filter }).followingTab?.news?.pageInfo.endCursor;
+    await fetchQuery(environment, "appPagesQuery", { filter, after });
+    return cached(environment, "appPagesQuery", { filter }).followingTab.news.edges.map(({ node }) => node.body);
+  };
+  assert.deepEqual(await nextPage(posts), ["third"]);
+  assert.deepEqual(await nextPage(audio), [""]);
+  assert.deepEqual(await nextPage(posts), ["third", "second"]);
+  await whileSectionsFail(async () => assert.deepEqual(await nextPage(posts), ["third", "second"]));
+  assert.deepEqual(await nextPage(posts), ["third", "second", "first"]);
+});
+
+test("a post that was bought shows its text when it is opened again", async () => {
+  const id = await publish("paid", 5);
+  const environment = createEnvironment(url, tokenOf(fan));
+  // As useLazyLoadQuery does by default.
+  const open = () => Relay.fetchQuery(environment, compiled("appPostQuery"), { id }, { fetchPolicy: "store-or-network" }).toPromise();
+  environment.retain(operation("appPostQuery", { id }));
+  assert.equal((await open()).post.isLocked, true);
+  await asService(`postAccessUpdate(postId: ${id}, memberId: 2, isGranted: true)`);
+  assert.deepEqual((await open()).post, { isLocked: false, text: "paid" });
+});
+
+test("a query with @defer compiles against the printed schema, and is answered whole", async () => {
+  await publish("deferred");
+  const environment = createEnvironment(url, tokenOf(fan));
+  const { followingTab } = await fetchQuery(environment, "appDeferredQuery");
+  assert.equal(environment.lookup(Relay.getSelector(compiled("app_later"), followingTab)).data.recentNews[0].body, "deferred");
+});
+
+test("a subscription that is refused for good ends with the reason", async () => {
+  const environment = createEnvironment(url, tokenOf(fan));
+  const error = await new Promise((onError) => Relay.requestSubscription(environment, { subscription: compiled("appRefusedSubscription"), variables: {}, onError }));
+  assert.equal(error.source.errors[0].extensions.code, "LIMIT_EXCEEDED");
 });
