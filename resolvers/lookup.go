@@ -46,7 +46,7 @@ func (queryResolver) Creators(ctx context.Context, ids []string) ([]*member.Crea
 		return nil, err
 	}
 	if len(ids) > core.MaxPageSize {
-		return nil, core.FieldError(core.LimitExceeded, "ids", fmt.Sprintf("ids is over the limit of %d creators", core.MaxPageSize))
+		return nil, core.FieldError(core.LimitExceeded, "ids", fmt.Sprintf("ids is over the limit of %d creators: ask for the rest in another query", core.MaxPageSize))
 	}
 	return lookups.Creators(ctx, core.Map(ids, core.ParseID))
 }

@@ -10,7 +10,7 @@ import (
 var (
 	ErrNoServer  = core.NewError(core.NotFound, "there is no such server")
 	ErrNotMember = core.NewError(core.NotFound, "the member does not belong to the server")
-	ErrNoChannel = core.FieldError(core.NotFound, "channelId", "there is no such channel in your servers")
+	ErrNoChannel = core.FieldError(core.NotFound, "channelId", "there is no such channel in your servers: give the id of a channel in a server that you belong to")
 )
 
 // ServerList is a member's servers. A position's key is the server id.

@@ -73,7 +73,7 @@ func (l List) Request(first int, after *string) (PageRequest, error) {
 	}
 	position := Position{At: time.UnixMicro(fields.Micros).UTC(), Keys: fields.Keys}
 	if err != nil || l.Cursor(position) != *after || position.At.Before(earliestPosition) || position.At.After(latestPosition) {
-		return PageRequest{}, FieldError(BadUserInput, "after", "after is not a cursor of this list")
+		return PageRequest{}, FieldError(BadUserInput, "after", "after is not a cursor of this list: pass the list's own endCursor, or leave it out for the first page")
 	}
 	return PageRequest{List: l, First: first, After: &position}, nil
 }

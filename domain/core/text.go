@@ -57,7 +57,7 @@ func CheckText(field, text string, limit int) error {
 		return FieldError(Invalid, field, field+" must be UTF-8 text without a NUL character")
 	}
 	if _, over := Cut(text, limit); over {
-		return FieldError(Invalid, field, fmt.Sprintf("%s is over the limit of %d characters", field, limit))
+		return FieldError(Invalid, field, fmt.Sprintf("%s is over the limit of %d characters: shorten it", field, limit))
 	}
 	return nil
 }

@@ -84,7 +84,7 @@ func (p AudioPatch) moveRelease(audio *Audio, now time.Time) error {
 	case !p.ReleaseAt.Set:
 	case !audio.ReleaseTime().After(now):
 		if !sameSecond(to, audio.ReleaseAt) {
-			return core.FieldError(core.Invalid, "releaseAt", "the audio is already released, so its release cannot move")
+			return core.FieldError(core.Invalid, "releaseAt", "the audio is already released, so releaseAt cannot change: leave it out")
 		}
 	case to == nil || !to.After(now):
 		audio.ReleaseAt = &now

@@ -122,7 +122,7 @@ func (p LivePatch) moveBegin(live *LiveRoom, now time.Time) error {
 	case !live.IsOnAir():
 		live.BeginAt = *cmp.Or(p.BeginAt.Value, &now)
 	case !sameSecond(p.BeginAt.Value, &live.BeginAt):
-		return core.FieldError(core.Invalid, "beginAt", "the live is on air, so its beginning cannot move")
+		return core.FieldError(core.Invalid, "beginAt", "the live is on air, so beginAt cannot change: leave it out")
 	}
 	return nil
 }

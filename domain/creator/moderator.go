@@ -9,7 +9,7 @@ import (
 )
 
 // ErrNotTakenDown is the error for restoring an item that was deleted in another way than by a takedown.
-var ErrNotTakenDown = core.FieldError(core.Invalid, "id", "this item was deleted by its creator or by SQL, so it cannot be restored")
+var ErrNotTakenDown = core.FieldError(core.Invalid, "id", "this item was deleted by its creator or by SQL: only an item that a service deleted can be restored")
 
 // TakedownStore hides items of one type for a service. Each call fails with ErrNoItem if there is no such row, or its creator was erased.
 type TakedownStore[T any] interface {

@@ -12,8 +12,8 @@ type Purchase struct{ MemberID, PostID int64 }
 
 // The errors of a purchase that names something unknown.
 var (
-	ErrNoPost  = core.FieldError(core.NotFound, "postId", "there is no such post")
-	ErrNoBuyer = core.FieldError(core.NotFound, "memberId", "there is no such member")
+	ErrNoPost  = core.FieldError(core.NotFound, "postId", "there is no such post: check postId")
+	ErrNoBuyer = core.FieldError(core.NotFound, "memberId", "there is no such member: check memberId")
 )
 
 // PurchaseStore keeps purchases.

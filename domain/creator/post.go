@@ -83,7 +83,7 @@ func checkPostText(text string) error { return core.CheckText("text", text, maxT
 
 func checkPrice(price int) error {
 	if price < 0 {
-		return core.FieldError(core.Invalid, "price", "price must not be negative: a free post's is 0")
+		return core.FieldError(core.Invalid, "price", "price must not be negative: give 0 for a free post")
 	}
 	return nil
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // ErrNoItem is the error for an item that is missing, deleted or someone else's, which a caller cannot tell apart.
-var ErrNoItem = core.FieldError(core.NotFound, "id", "there is no such item")
+var ErrNoItem = core.FieldError(core.NotFound, "id", "there is no such item: check the id, and that the item is yours and not deleted")
 
 // MaxPlanned is the most lives, and the most releases, that a creator can have planned.
 // Every follower's tab goes through them all.
@@ -20,7 +20,7 @@ var (
 	ErrTooManyLives = core.FieldError(core.LimitReached, "input",
 		fmt.Sprintf("you can have at most %d lives that have not ended: end some first", MaxPlanned))
 	ErrTooManyReleases = core.FieldError(core.LimitReached, "releaseAt",
-		fmt.Sprintf("you can have at most %d timed releases ahead or in the last three days: release this one at once", MaxPlanned))
+		fmt.Sprintf("you can have at most %d audio items whose releaseAt is in the future or in the last three days: leave releaseAt out to release this one now", MaxPlanned))
 )
 
 // The lists that this package pages.

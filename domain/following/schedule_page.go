@@ -30,9 +30,9 @@ func NewWindow(from, to *time.Time, now time.Time) (Window, error) {
 	}
 	switch {
 	case window.To.Before(window.From):
-		return Window{}, core.FieldError(core.BadUserInput, "to", "to must not be before from, which is now unless it is given")
+		return Window{}, core.FieldError(core.BadUserInput, "to", "to must not be before from: give a later to, or an earlier from (its default is now)")
 	case window.To.After(window.From.AddDate(0, 0, maxWindowDays)):
-		return Window{}, core.FieldError(core.LimitExceeded, "to", fmt.Sprintf("the time between from and to is over the limit of %d days", maxWindowDays))
+		return Window{}, core.FieldError(core.LimitExceeded, "to", fmt.Sprintf("the time between from and to is over the limit of %d days: ask for a shorter time", maxWindowDays))
 	}
 	return window, nil
 }

@@ -71,7 +71,7 @@ func (s *Service) SetFavorite(ctx context.Context, viewer *Viewer, creatorID int
 	if fits, err := s.Store.AddFavorite(ctx, viewer.ID, creatorID, maxFavorites); err != nil || fits {
 		return err
 	}
-	return core.FieldError(core.LimitReached, "creatorId", fmt.Sprintf("you can have at most %d favourites", maxFavorites))
+	return core.FieldError(core.LimitReached, "creatorId", fmt.Sprintf("you can have at most %d favourites: remove one first", maxFavorites))
 }
 
 // dropUnlistedFavorite frees the place of one favourite who is blocked or gone, if there is one. The viewer could not find them to do it.

@@ -10,7 +10,7 @@ import (
 )
 
 // ErrErased is the error for writing to a member who was erased.
-var ErrErased = core.FieldError(core.Invalid, "id", "the member with this id was erased, and the id cannot be used again")
+var ErrErased = core.FieldError(core.Invalid, "id", "the member with this id was erased, and the id cannot be used again: give the new member another id")
 
 // Erasure is the work of erasing one member.
 type Erasure struct {
@@ -63,7 +63,7 @@ const eraseAtOnceFor = 3 * time.Second
 func (e *Eraser) Erase(ctx context.Context, id int64) (err error) {
 	defer func() { core.LogServiceCall(ctx, e.Log, "memberErase", id, err) }()
 	if id == core.NoID {
-		return core.FieldError(core.Invalid, "id", "id must be a whole number of at most 63 bits")
+		return core.FieldError(core.Invalid, "id", "id must be a whole number of at most 9223372036854775807")
 	}
 	isMirror, err := e.IsMirror(ctx)
 	if err != nil {

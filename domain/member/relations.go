@@ -19,8 +19,8 @@ const (
 )
 
 var (
-	errNoCreator = core.FieldError(core.NotFound, "creatorId", "there is no such creator")
-	errNoMember  = core.FieldError(core.NotFound, "memberId", "there is no such member")
+	errNoCreator = core.FieldError(core.NotFound, "creatorId", "there is no such creator: check creatorId")
+	errNoMember  = core.FieldError(core.NotFound, "memberId", "there is no such member: check memberId")
 )
 
 // Follow makes the viewer follow a creator. Following twice changes nothing.
@@ -58,7 +58,7 @@ func (s *Service) Unmute(ctx context.Context, viewer *Viewer, creatorID int64) e
 // Block hides two members from each other. It does not unfollow.
 func (s *Service) Block(ctx context.Context, viewer *Viewer, memberID int64) error {
 	if memberID == viewer.ID {
-		return core.FieldError(core.Invalid, "memberId", "you cannot block yourself")
+		return core.FieldError(core.Invalid, "memberId", "you cannot block yourself: give another member's id")
 	}
 	if _, err := s.account(ctx, memberID, errNoMember); err != nil {
 		return err
@@ -130,9 +130,9 @@ func (s *Service) checkTarget(ctx context.Context, viewer *Viewer, creatorID int
 	case !account.IsActive:
 		return errNoCreator
 	case !account.IsCreator():
-		return core.FieldError(core.Invalid, "creatorId", "that member is not a creator")
+		return core.FieldError(core.Invalid, "creatorId", "that member is not a creator: give a creator's id")
 	case viewer.Blocks(creatorID):
-		return core.FieldError(core.Blocked, "creatorId", "there is a block between you and that creator")
+		return core.FieldError(core.Blocked, "creatorId", "one of you has blocked the other: if the block is yours, remove it with memberUnblock first")
 	}
 	return nil
 }
@@ -143,7 +143,7 @@ func (s *Service) checkFollowed(ctx context.Context, viewer *Viewer, creatorID i
 		return err
 	}
 	if !viewer.IsFollowing(creatorID) {
-		return core.FieldError(core.Invalid, "creatorId", "follow that creator first")
+		return core.FieldError(core.Invalid, "creatorId", "you do not follow that creator: follow them first")
 	}
 	return nil
 }
@@ -175,5 +175,5 @@ func limitError(verb string, fits bool, err error) error {
 	if err != nil || fits {
 		return err
 	}
-	return core.FieldError(core.LimitReached, "creatorId", fmt.Sprintf("you can %s at most %d creators", verb, MaxFollows))
+	return core.FieldError(core.LimitReached, "creatorId", fmt.Sprintf("you can %s at most %d creators: remove one first", verb, MaxFollows))
 }

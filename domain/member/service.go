@@ -123,11 +123,11 @@ type AccountPatch struct {
 // Upsert creates or updates a member.
 func (s *Service) Upsert(ctx context.Context, id int64, patch AccountPatch) (*Account, error) {
 	if id <= 0 {
-		return nil, core.FieldError(core.Invalid, "id", "id must be a positive whole number of at most 63 bits")
+		return nil, core.FieldError(core.Invalid, "id", "id must be a whole number from 1 to 9223372036854775807")
 	}
 	return s.Store.Upsert(ctx, id, s.Clock.Now(), func(account *Account, isNew bool) error {
 		if isNew && patch.Nickname.Value == nil {
-			return core.FieldError(core.Invalid, "nickname", "there is no such member, and a new one needs a nickname")
+			return core.FieldError(core.Invalid, "nickname", "there is no such member: check the id, or give a nickname to create one")
 		}
 		if err := cmp.Or(
 			patch.Nickname.Check(func(nickname string) error { return checkNickname(nickname, account.Nickname) }),

@@ -99,7 +99,7 @@ func (f *Feed) MarkSeen(ctx context.Context, viewer *member.Viewer, sourceKey st
 	return f.store.Mark(ctx, viewer.ID, marked, now, func(m Marking) member.Marker { return m.markerAt(marked) })
 }
 
-var errNotInNews = core.FieldError(core.NotFound, "newsId", "there is no such item in your news")
+var errNotInNews = core.FieldError(core.NotFound, "newsId", "there is no such item in your news: give the id of an item that your news lists")
 
 // findShown returns the news that a mutation names, and fails unless the viewer may see it.
 func (f *Feed) findShown(ctx context.Context, visible *creator.VisibleCreators, sourceKey string) (*News, error) {

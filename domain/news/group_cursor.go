@@ -51,7 +51,7 @@ func NewGroupRequest(first int, after *string) (GroupRequest, error) {
 		request.listed, raw = append(request.listed, seriesID{creatorID, uint64(raw[0])}), raw[1+max(size, 0):]
 	}
 	if at.After == nil || request.listed == nil || groupCursor(position, appendIDs(nil, request.listed...), request.unlisted) != *after {
-		return GroupRequest{}, core.FieldError(core.BadUserInput, "after", "after is not a cursor of this list")
+		return GroupRequest{}, core.FieldError(core.BadUserInput, "after", "after is not a cursor of this list: pass the list's own endCursor, or leave it out for the first page")
 	}
 	return request, nil
 }

@@ -44,7 +44,7 @@ func (h *Hider) Hide(ctx context.Context, viewer *member.Viewer, sourceKey strin
 	if fits, err := h.Store.Hide(ctx, viewer.ID, item.ItemID(), maxHidden); err != nil || fits {
 		return err
 	}
-	return core.FieldError(core.LimitReached, "newsId", fmt.Sprintf("you can hide at most %d items", maxHidden))
+	return core.FieldError(core.LimitReached, "newsId", fmt.Sprintf("you can hide at most %d items: bring one back with newsUnhide first", maxHidden))
 }
 
 // Unhide brings an item back. It also works while something else, such as a mute, keeps the item out of the news.

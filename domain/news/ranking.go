@@ -79,7 +79,7 @@ func (r Ranking) distinctEntries() ([]RankEntry, error) {
 			fmt.Sprintf("entries is over the limit of %d in one call: send the rest in another", maxRankingEntries))
 	}
 	if len(r.PeriodKey) > maxPeriodKeyBytes {
-		return nil, core.FieldError(core.Invalid, "periodKey", fmt.Sprintf("periodKey is over the limit of %d bytes", maxPeriodKeyBytes))
+		return nil, core.FieldError(core.Invalid, "periodKey", fmt.Sprintf("periodKey is over the limit of %d bytes: shorten it", maxPeriodKeyBytes))
 	}
 	if err := core.CheckRequiredText("periodKey", r.PeriodKey, maxPeriodKeyBytes); err != nil {
 		return nil, err
@@ -93,7 +93,7 @@ func (r Ranking) distinctEntries() ([]RankEntry, error) {
 		case entry.TargetID == core.NoID:
 			return nil, core.FieldError(core.Invalid, "entries", fmt.Sprintf("the %sId of entries[%d] is not a whole number", r.Type.Kind().Target, i))
 		case repeated && earlier != rank:
-			return nil, core.FieldError(core.Invalid, "entries", fmt.Sprintf("%s %d has two different ranks", r.Type.Kind().Target, entry.TargetID))
+			return nil, core.FieldError(core.Invalid, "entries", fmt.Sprintf("%s %d has two different ranks: list it only once", r.Type.Kind().Target, entry.TargetID))
 		case !repeated:
 			ranks[entry.TargetID], entries = rank, append(entries, entry)
 		}

@@ -17,7 +17,7 @@ import (
 const retryDelay = 500 * time.Millisecond
 
 var (
-	errDeactivated = core.NewError(core.Unauthenticated, "the member is no longer active")
+	errDeactivated = core.NewError(core.Unauthenticated, "the member is no longer active: log in as an active member")
 	errLate        = core.Outage(context.DeadlineExceeded)
 )
 

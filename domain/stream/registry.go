@@ -19,7 +19,7 @@ func (r *registry) add(stream *Stream, limit int) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if len(r.byMember[stream.memberID]) >= limit {
-		return core.NewError(core.LimitExceeded, fmt.Sprintf("over the limit of %d open streams for one member: close one first", limit))
+		return core.NewError(core.LimitExceeded, fmt.Sprintf("this member is at the limit of %d open streams: close one first", limit))
 	}
 	r.byMember[stream.memberID] = append(r.byMember[stream.memberID], stream)
 	return nil

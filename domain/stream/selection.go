@@ -49,7 +49,7 @@ func (s Selection) hold(all []*following.Section) (held []*heldSection, _ error)
 		}
 	}
 	if optional > maxOptionalSections {
-		return nil, core.NewError(core.LimitExceeded, fmt.Sprintf("over the limit of %d different badges, pages and upcoming schedules in one subscription", maxOptionalSections))
+		return nil, core.NewError(core.LimitExceeded, fmt.Sprintf("the subscription selects unreadNewsCount, news, newsGroups and upcomingSchedules with more than the limit of %d different sets of arguments: select fewer", maxOptionalSections))
 	}
 	return held, nil
 }

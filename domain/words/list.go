@@ -24,7 +24,7 @@ const (
 // Check returns a member's words as they are stored: without the white space around them, and without those that repeat an earlier one.
 func Check(written []string) ([]string, error) {
 	if len(written) > maxWords {
-		return nil, core.FieldError(core.LimitReached, "words", fmt.Sprintf("you can mute at most %d words", maxWords))
+		return nil, core.FieldError(core.LimitReached, "words", fmt.Sprintf("you can mute at most %d words: send a shorter list", maxWords))
 	}
 	var kept []string
 	seen, size := map[string]bool{}, 0
@@ -38,7 +38,7 @@ func Check(written []string) ([]string, error) {
 		}
 	}
 	if size > maxListBytes {
-		return nil, core.FieldError(core.LimitReached, "words", fmt.Sprintf("the words together are over the limit of %d bytes", maxListBytes))
+		return nil, core.FieldError(core.LimitReached, "words", fmt.Sprintf("the words together are over the limit of %d bytes: send fewer or shorter words", maxListBytes))
 	}
 	return kept, nil
 }

@@ -116,7 +116,7 @@ func TestAnErasedIDIsNeverServedAgainWhateverIsWrittenToMember(t *testing.T) {
 		t.Helper()
 		s.GraphQL(s.ServiceToken(), fmt.Sprintf(`mutation { memberUpsert(id: %d, input: {nickname: "newcomer"}) { member { id } userErrors { code field message } } }`, id), nil).
 			WantData(`{"memberUpsert": {"member": null, "userErrors": [
-				{"code": "INVALID", "field": "id", "message": "the member with this id was erased, and the id cannot be used again"}]}}`)
+				{"code": "INVALID", "field": "id", "message": "the member with this id was erased, and the id cannot be used again: give the new member another id"}]}}`)
 		wantRefusal(s, s.ServiceToken(), fmt.Sprintf(`postAccessUpdate(postId: 1, memberId: %d, isGranted: true)`, id), "NOT_FOUND", "memberId")
 		s.GraphQL(s.ServiceToken(), fmt.Sprintf(`{ account(id: %d) { id } }`, id), nil).WantData(`{"account": null}`)
 		s.GraphQL(s.Token(int64(id)), `{ viewer { nickname } }`, nil).WantData(`{"viewer": null}`)

@@ -48,7 +48,7 @@ func TestAnInvalidVisitIsRefusedAndChangesNothing(t *testing.T) {
 		for _, channel := range []any{closed, vault, rubble, 999, "general"} {
 			w.query(ara, `mutation { channelVisit(channelId: "%v") { server { id } userErrors { code field message } } }`, channel).WantData(
 				`{"channelVisit": {"server": null, "userErrors": [
-					{"code": "NOT_FOUND", "field": "channelId", "message": "there is no such channel in your servers"}]}}`)
+					{"code": "NOT_FOUND", "field": "channelId", "message": "there is no such channel in your servers: give the id of a channel in a server that you belong to"}]}}`)
 		}
 		w.report(ara, garden, closed).refused(http.StatusOK, 30002, "Not Found Channel")
 		w.report(ara, garden, tools).refused(http.StatusOK, 30002, "Not Found Channel") // of her other server

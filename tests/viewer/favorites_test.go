@@ -56,7 +56,7 @@ func TestFavouritesComeFirstOnBothRoutesAndEachPartKeepsItsOrder(t *testing.T) {
 
 func TestAFavouriteNeedsAFollowAndOutlastsIt(t *testing.T) {
 	w := start(t)
-	w.wantRefusal("INVALID", "follow that creator first", favorite, 3)
+	w.wantRefusal("INVALID", "follow them first", favorite, 3)
 	w.wantRefusal("INVALID", "not a creator", favorite, friend)
 	w.wantRefusal("NOT_FOUND", "no such creator", favorite, 99)
 	w.wantRefusal("NOT_FOUND", "no such creator", `creatorFavoriteUpdate(creatorId: 99, isFavorite: false)`)

@@ -29,18 +29,18 @@ const (
 // Reasons holds every reason, with what the client is told. None quotes the token.
 var Reasons = map[Reason]string{
 	Malformed:     "the token is malformed: send a JWT as `Authorization: Bearer TOKEN`",
-	BadAlgorithm:  "the token's algorithm is not accepted",
-	UnknownKey:    "the token's key is unknown",
-	BadSignature:  "the token's signature is wrong",
-	NoExpiry:      "the token has no exp claim",
-	Expired:       "the token has expired",
-	NotYetValid:   "the token is not valid yet",
-	WrongIssuer:   "the token is from another issuer",
-	WrongAudience: "the token is for another audience",
-	NoMember:      "the token holds neither a member id nor the service scope",
+	BadAlgorithm:  "the token's algorithm is not accepted: sign it with one that fits JWT_SECRET or JWKS_URL",
+	UnknownKey:    "the token's key is unknown: sign it with a key that JWKS_URL lists",
+	BadSignature:  "the token's signature is wrong: sign it with the secret or key that this server is set to",
+	NoExpiry:      "the token has no exp claim: issue tokens that expire",
+	Expired:       "the token has expired: get a new one",
+	NotYetValid:   "the token is not valid yet: check its nbf claim and the issuer's clock",
+	WrongIssuer:   "the token is from another issuer: its iss claim must match JWT_ISSUER",
+	WrongAudience: "the token is for another audience: get one that is issued for JWT_AUDIENCE",
+	NoMember:      "the token holds neither a member id nor the service scope: have the issuer add one of them",
 
-	UnlistedService: "the token has the service scope, but its sub is not listed in JWT_SERVICE_SUBJECTS, and it holds no member id",
-	NoServiceScope:  "the token's sub is listed in JWT_SERVICE_SUBJECTS, but no claim of JWT_SCOPE_CLAIMS holds the scope JWT_SERVICE_SCOPE",
+	UnlistedService: "the token has the service scope, but its sub is not listed in JWT_SERVICE_SUBJECTS: list it there, or send a member's token",
+	NoServiceScope:  "the token lacks the service scope: have the issuer put JWT_SERVICE_SCOPE in a claim that JWT_SCOPE_CLAIMS names",
 }
 
 var errUnknownKey = errors.New("unknown key")

@@ -41,9 +41,9 @@ func (s Settings) Check() error {
 	case s.JWKSURL != "" && (s.Issuer == "" || s.Audience == ""):
 		return errors.New("JWKS_URL would admit tokens meant for other services: set JWT_ISSUER and JWT_AUDIENCE too")
 	case s.Audience == "" && (s.AudienceClaim != "aud" || s.OtherAudiences != nil):
-		return errors.New("no audience would be checked: set JWT_AUDIENCE beside JWT_AUDIENCE_CLAIM or JWT_OTHER_AUDIENCES")
+		return errors.New("JWT_AUDIENCE_CLAIM and JWT_OTHER_AUDIENCES have no effect alone, so no audience would be checked: set JWT_AUDIENCE too")
 	case strings.Contains(s.ServiceScope, " "):
-		return fmt.Errorf("JWT_SERVICE_SCOPE is %q, and a scope has no spaces: name one scope", s.ServiceScope)
+		return fmt.Errorf("JWT_SERVICE_SCOPE is %q, but a scope cannot contain spaces: name one scope", s.ServiceScope)
 	}
 	return nil
 }

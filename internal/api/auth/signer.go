@@ -24,7 +24,7 @@ func NewSigner(settings Settings, clock core.Clock) (*Signer, error) {
 		return nil, err
 	}
 	if secret == nil {
-		return nil, errors.New("there is no secret to sign with: set JWT_SECRET or JWT_SECRET_BASE64 to the server's")
+		return nil, errors.New("there is no secret to sign with: set JWT_SECRET or JWT_SECRET_BASE64 to the server's secret")
 	}
 	return &Signer{settings: settings.normalized(), secret: secret, clock: clock}, nil
 }

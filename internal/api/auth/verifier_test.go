@@ -226,8 +226,8 @@ func TestUnusableSettingsNameTheCureAndNotTheSecret(t *testing.T) {
 		"JWT_SECRET_BASE64 is not base64": {SecretBase64: secret + "!"},
 		"both set":                        {Secret: secret, SecretBase64: "abcd"},
 		"JWT_ISSUER and JWT_AUDIENCE":     {JWKSURL: "unused", Issuer: "login"},
-		"set JWT_AUDIENCE beside":         {Secret: secret, AudienceClaim: "client_id"},
-		"or JWT_OTHER_AUDIENCES":          {Secret: secret, OtherAudiences: []string{"other"}},
+		"set JWT_AUDIENCE too":            {Secret: secret, AudienceClaim: "client_id"},
+		"and JWT_OTHER_AUDIENCES":         {Secret: secret, OtherAudiences: []string{"other"}},
 		"name one scope":                  {Secret: secret, ServiceScope: "read service"},
 	} {
 		if err := settings.Check(); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), secret[1:]) {

@@ -92,7 +92,7 @@ func (d *documents) parse(query string) (*document, *refusal) {
 		return nil, &refusal{errors: gqlerror.List{coded(gqlerror.WrapIfUnwrapped(err), errcode.ParseFailed)}}
 	}
 	if len(syntax.Operations) == 0 {
-		return nil, refuse(errcode.ValidationFailed, "the query holds no operation")
+		return nil, refuse(errcode.ValidationFailed, "the query holds no operation: add a query, a mutation or a subscription")
 	}
 	trees, refused := fieldTreesOf(syntax)
 	if refused != nil {
@@ -180,5 +180,5 @@ func (d *document) operation(name string) (*operation, *refusal) {
 			return op, nil
 		}
 	}
-	return nil, refuse(errcode.ValidationFailed, fmt.Sprintf("the query holds no operation named %q", name))
+	return nil, refuse(errcode.ValidationFailed, fmt.Sprintf("the query holds no operation named %q: correct operationName", name))
 }

@@ -37,7 +37,7 @@ func fieldTreesOf(doc *ast.QueryDocument) ([]*fieldTree, *refusal) {
 			return nil, refused
 		}
 		if op.Operation == ast.Mutation && len(trees[i].children) > maxMutationFields {
-			return nil, overLimit("the mutation is over the limit of %d fields", maxMutationFields)
+			return nil, overLimit("the mutation is over the limit of %d fields: send the rest in another request", maxMutationFields)
 		}
 	}
 	for _, fragment := range doc.Fragments {
@@ -70,7 +70,7 @@ func (s *expander) expand(into *fieldTree, selections ast.SelectionSet, depth, p
 			return refused
 		}
 		if s.steps > maxSteps {
-			return overLimit("the query repeats too many fields or fragments: checking it is over the limit of %d steps", maxSteps)
+			return overLimit("checking the query takes more than the limit of %d steps: repeat fewer fields and fragments", maxSteps)
 		}
 	}
 	return nil
@@ -78,7 +78,7 @@ func (s *expander) expand(into *fieldTree, selections ast.SelectionSet, depth, p
 
 func (s *expander) expandField(into *fieldTree, field *ast.Field, depth, passes int) *refusal {
 	if depth > maxDepth {
-		return overLimit("the query is over the depth limit of %d", maxDepth)
+		return overLimit("the query is over the depth limit of %d: nest fewer fields", maxDepth)
 	}
 	child := into.children[field.Alias]
 	if child == nil {

@@ -59,7 +59,7 @@ func (s *Server) introspect(ctx context.Context, op prepared, plans *plan.Plans)
 		return plans.Middleware(ctx, func(ctx context.Context) (any, error) { return meter.resolve(ctx, next) })
 	})
 	if meter.exceeded() {
-		return overLimit("the introspection answer is over the limit of %d values", maxIntrospectionValues).response()
+		return overLimit("the introspection answer is over the limit of %d values: ask for fewer fields, as the standard introspection query does", maxIntrospectionValues).response()
 	}
 	return response
 }

@@ -32,12 +32,12 @@ func countTokens(source *ast.Source) (int, *refusal) {
 		case err != nil || kind == lexer.EOF:
 			return count, nil
 		case count == maxTokens:
-			return 0, overLimit("the query is over the limit of %d tokens", maxTokens)
+			return 0, overLimit("the query is over the limit of %d tokens: shorten it, or pass long values as variables", maxTokens)
 		case kind == lexer.Name && len(token.Value) > maxNameLength:
-			return 0, overLimit("a name in the query is over the limit of %d characters", maxNameLength)
+			return 0, overLimit("a name in the query is over the limit of %d characters: shorten it", maxNameLength)
 		case kind == lexer.BraceL || kind == lexer.BracketL:
 			if nesting++; nesting > maxNesting {
-				return 0, overLimit("the query is over the limit of %d levels of nesting", maxNesting)
+				return 0, overLimit("the query is over the limit of %d levels of nesting: nest fewer brackets", maxNesting)
 			}
 		case kind == lexer.BraceR || kind == lexer.BracketR:
 			nesting--

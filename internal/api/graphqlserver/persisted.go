@@ -44,7 +44,7 @@ func newPersistedQueries() persistedQueries {
 func (p persistedQueries) text(req request) (string, *refusal) {
 	switch persisted := req.persisted; {
 	case persisted == nil && req.Query == "":
-		return "", malformed("the request holds no query")
+		return "", malformed("the request holds no query: put its text in the parameter query")
 	case persisted == nil:
 		return req.Query, nil
 	case persisted.Version != 1:
@@ -55,7 +55,7 @@ func (p persistedQueries) text(req request) (string, *refusal) {
 		}
 		return "", refuse(persistedQueryNotFound, "PersistedQueryNotFound").withStatus(http.StatusOK)
 	case !strings.EqualFold(persisted.Hash, hashOf(req.Query)):
-		return "", malformed("persistedQuery.sha256Hash is not the hash of the query")
+		return "", malformed("persistedQuery.sha256Hash is not the hash of the query: send the SHA-256 of the query's exact text, in hexadecimal")
 	default:
 		return req.Query, nil
 	}

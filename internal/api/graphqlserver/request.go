@@ -78,7 +78,7 @@ func readBody(r *http.Request) (request, *refusal) {
 	body := takeBuffer()
 	defer releaseBuffer(body)
 	if _, err := body.ReadFrom(r.Body); err != nil {
-		return request{}, malformed("the request body did not arrive whole")
+		return request{}, malformed("the request body did not arrive whole: send it again")
 	}
 	return decodeRequest(bytes.TrimPrefix(body.Bytes(), []byte("\uFEFF")))
 }
@@ -94,7 +94,7 @@ func isJSON(contentType string) bool {
 
 func decodeRequest(text []byte) (request, *refusal) {
 	if !utf8.Valid(text) { // encoding/json would turn each bad byte into U+FFFD, and that would be stored
-		return request{}, malformed("the request is not UTF-8: encode it as that")
+		return request{}, malformed("the request is not UTF-8: encode it in UTF-8")
 	}
 	var written request
 	if err := json.Unmarshal(text, &written); err != nil {

@@ -45,7 +45,7 @@ func (k *socket) start(ctx context.Context, msg message) error {
 	case k.server.untilExpiry(ctx) <= 0:
 		return errTokenExpired
 	case full:
-		return k.writeErrors(ctx, msg.ID, overLimit("the socket is at its limit of %d operations at once", maxOperationsPerSocket).errors)
+		return k.writeErrors(ctx, msg.ID, overLimit("the socket is at its limit of %d operations at once: end one first, or open another socket", maxOperationsPerSocket).errors)
 	}
 	if err := k.server.Limiter.Allow(core.CallerFrom(ctx), httpserver.ClientAddr(ctx)); err != nil {
 		return k.writeErrors(ctx, msg.ID, failure(ctx, err).Errors)

@@ -16,8 +16,8 @@ import (
 
 // Why the server ends a stream that is in good health.
 var (
-	errTokenExpired = core.NewError(core.Unauthenticated, "the token has expired")
-	errShuttingDown = core.NewError(core.Unavailable, "the server is shutting down")
+	errTokenExpired = core.NewError(core.Unauthenticated, "the token has expired: get a new one")
+	errShuttingDown = core.NewError(core.Unavailable, "the server is shutting down: connect again")
 )
 
 // subscription is the channel that a subscription's resolver returned.

@@ -164,10 +164,10 @@ func TestAResolversErrorRefusesOrEndsAStream(t *testing.T) {
 }
 
 var expiredEndings = map[string]string{
-	"sse":       `event: next data: {"errors":[{"message":"the token has expired","extensions":{"code":"UNAUTHENTICATED"}}]}`,
-	"multipart": `{"payload":null,"errors":[{"message":"the token has expired","extensions":{"code":"UNAUTHENTICATED"}}]} end`,
+	"sse":       `event: next data: {"errors":[{"message":"the token has expired: get a new one","extensions":{"code":"UNAUTHENTICATED"}}]}`,
+	"multipart": `{"payload":null,"errors":[{"message":"the token has expired: get a new one","extensions":{"code":"UNAUTHENTICATED"}}]} end`,
 	"websocket": closedWith(4403),
-	"legacy websocket": `{"type":"connection_error","payload":{"message":"the token has expired","extensions":{"code":"UNAUTHENTICATED"}}} ` +
+	"legacy websocket": `{"type":"connection_error","payload":{"message":"the token has expired: get a new one","extensions":{"code":"UNAUTHENTICATED"}}} ` +
 		closedWith(4403),
 }
 
@@ -200,7 +200,7 @@ func TestNoEventIsSentFromTheMomentTheTokenExpires(t *testing.T) {
 
 func TestShutdownClosesAStreamWithoutCompletingIt(t *testing.T) {
 	endings := map[string]string{
-		"sse": "", "multipart": `{"payload":null,"errors":[{"message":"the server is shutting down","extensions":{"code":"UNAVAILABLE"}}]} end`,
+		"sse": "", "multipart": `{"payload":null,"errors":[{"message":"the server is shutting down: connect again","extensions":{"code":"UNAVAILABLE"}}]} end`,
 		"websocket": closedWith(websocket.StatusGoingAway), "legacy websocket": closedWith(websocket.StatusGoingAway),
 	}
 	onEachTransport(t, endings, func(t *testing.T, open func(*fixture, string) stream, ending string) {

@@ -50,10 +50,10 @@ func checkVariablesSize(raw json.RawMessage) *refusal {
 			nesting--
 		}
 		if nesting > maxNesting {
-			return overLimit("the variables are over the limit of %d levels of nesting", maxNesting)
+			return overLimit("the variables are over the limit of %d levels of nesting: nest fewer lists and objects", maxNesting)
 		}
 		if values > maxVariableValues {
-			return overLimit("the variables are over the limit of %d values", maxVariableValues)
+			return overLimit("the variables are over the limit of %d values: send the rest in another request", maxVariableValues)
 		}
 	}
 	return nil

@@ -63,7 +63,7 @@ func withCORS(origins []string, next http.Handler) http.Handler {
 func loopbackOnly(next http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if !isLoopbackHost(r.Host) {
-			http.Error(w, "the demo answers only to localhost, 127.0.0.1 and [::1]", http.StatusForbidden)
+			http.Error(w, "the demo answers only to localhost, 127.0.0.1 and [::1]: open it under one of those names", http.StatusForbidden)
 			return
 		}
 		next.ServeHTTP(w, r)
