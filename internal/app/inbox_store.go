@@ -72,7 +72,7 @@ func (s *InboxStore) current() (inbox.Store, error) {
 	case name == s.redisName && name != "":
 		return s.inRedis, nil
 	default:
-		return nil, fmt.Errorf("this database's inboxes are kept in %s: set HOMEFEED_INBOX_URL to that, or to off to keep them in PostgreSQL from now on", name)
+		return nil, fmt.Errorf("this database's inboxes are kept in %s: set HOMEFEED_INBOX_URL to that address, or to off to keep them in PostgreSQL from now on", name)
 	}
 }
 

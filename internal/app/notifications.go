@@ -38,7 +38,7 @@ func (a *App) pruneNotifications(ctx context.Context) error {
 	unsent, err := notifydb.New(a.DB).Prune(ctx, a.Clock.Now())
 	if unsent > 0 {
 		a.notified.Discarded(unsent)
-		a.Log.WarnContext(ctx, "dropped notifications that no instance has sent for a day: give one HOMEFEED_WEBHOOK_URL, or set that to off", "count", unsent)
+		a.Log.WarnContext(ctx, "dropped notifications that no instance has sent for a day: set HOMEFEED_WEBHOOK_URL on an instance, or set it to off to stop making notifications", "count", unsent)
 	}
 	return err
 }

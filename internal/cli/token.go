@@ -46,7 +46,7 @@ func (c *tokenCommand) caller() (core.Caller, error) {
 		return core.Caller{Kind: core.Service, ServiceName: c.Subject}, nil
 	}
 	if c.Subject != "" {
-		return core.Caller{}, errors.New("--subject names a service: give it with --service")
+		return core.Caller{}, errors.New("--subject is only for a service token: add --service, or leave --subject out")
 	}
 	id := core.ParseID(c.Member)
 	if id == core.NoID {

@@ -40,7 +40,7 @@ func NewBackends(legacyURL, homefeedURL string) (legacy, homefeed *Backend, err 
 		return nil, nil, err
 	}
 	if legacy.base == homefeed.base {
-		return nil, nil, errors.New("the legacy backend and homefeed have the same address, so they would always agree: correct one")
+		return nil, nil, errors.New("the legacy backend and homefeed have the same address, so they would always agree: correct one of the addresses")
 	}
 	return legacy, homefeed, nil
 }

@@ -28,7 +28,7 @@ func ParsePlace(text string) (Place, error) {
 			section, strings.Join(sectionNames(), ", "))
 	}
 	if hasKey && key == "" {
-		return Place{}, fmt.Errorf("%q lacks its key: write it like recentNews.title, or leave out the dot", text)
+		return Place{}, fmt.Errorf("%q lacks its key after the dot: write it like recentNews.title, or leave out the dot", text)
 	}
 	return Place{section, key}, nil
 }

@@ -75,7 +75,7 @@ func (r *Report) addInstances(running []statedb.Instance, facts fact.Values) {
 			}
 		}
 		if _, isGiven := in.Given[fact.Redis.Name]; !isGiven && fact.Redis.In(facts) {
-			r.problem("Last channels are kept in Redis, and the instance %s has none. Restart it with REDIS_URL.", in.Name)
+			r.problem("Last channels are kept in Redis, but the instance %s has no Redis address. Restart it with REDIS_URL.", in.Name)
 		}
 		if store := fact.InboxStore.In(facts); store != fact.InPostgreSQL && store != fact.InboxStore.In(in.Given) {
 			r.problem("Inboxes are kept in %s, and the instance %s lacks that address, so it reads all news from PostgreSQL. Restart it with that HOMEFEED_INBOX_URL.", store, in.Name)
@@ -83,6 +83,6 @@ func (r *Report) addInstances(running []statedb.Instance, facts fact.Values) {
 	}
 	hasWebhook := func(in statedb.Instance) bool { return fact.Notifications.In(in.Given) }
 	if fact.Notifications.In(facts) && !slices.ContainsFunc(running, hasWebhook) {
-		r.problem("Notifications are made, and no running instance can send them. Start one with HOMEFEED_WEBHOOK_URL, or set that to off.")
+		r.problem("Notifications are turned on, but no running instance can send them. Start one with HOMEFEED_WEBHOOK_URL, or set HOMEFEED_WEBHOOK_URL to off.")
 	}
 }

@@ -19,8 +19,8 @@ const (
 
 var (
 	errSilent   = fmt.Errorf("MySQL has not answered for %s", silenceLimit)
-	errGaveWay  = errors.New("a slow read gave way to an ALTER or a lock in MySQL, behind which the application's queries wait")
-	errNewClock = errors.New("the time zone's offset has changed, which MySQL's now() must follow")
+	errGaveWay  = errors.New("the mirror stopped a slow read, because an ALTER or a lock in MySQL was waiting for it and held up the application's queries")
+	errNewClock = errors.New("the time zone's offset has changed, so the mirror connects again to keep MySQL's now() right")
 )
 
 // heldQueries is the queries whose tables cannot be altered at present, because the session has read them.

@@ -123,7 +123,7 @@ func TestEventsThatNoInstanceCanSendAreDroppedAfterADayWithAWarning(t *testing.T
 	plain.Clock.Advance(2 * time.Hour)
 	plain.RunJob("prune_change_log")
 	plain.WantMetric("homefeed_notifications_waiting", 0)
-	expect.Contains(t, plain.Log.String(), `set that to off","count":2`)
+	expect.Contains(t, plain.Log.String(), `to stop making notifications","count":2`)
 }
 
 func TestAStoredValueThatCannotBeReadIsNamedAndCanBeReplaced(t *testing.T) {

@@ -120,7 +120,7 @@ func TestAMirrorThatWaitsForPostgreSQLGivesWayToAnAlter(t *testing.T) {
 			return w.rows(`select count(*) from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'`) == "1"
 		})
 		w.session(`set lock_wait_timeout = 60; alter table member add extra int`)
-		w.awaitLog(mirror, "gave way to an ALTER")
+		w.awaitLog(mirror, "stopped a slow read, because an ALTER")
 		w.rows(`insert into category (server_id, name) values (1, 'ends the stall')`)
 		w.wantSoon(members, "1 a")
 	})

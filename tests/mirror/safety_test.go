@@ -59,7 +59,7 @@ func TestAMappingThatLacksAColumnWhichHidesIsRefusedWithTheLinesToAdd(t *testing
 		log := w.wantExit(w.start(), 1)
 		w.wantIn(log, "mirror.yaml:3: creator_community lacks is_active, price, so rows that should be hidden or locked would show")
 		w.want(posts, "")
-		_, lines, _ := strings.Cut(log, "say so:\n")
+		_, lines, _ := strings.Cut(log, "list it under absent:\n")
 		lines, _, _ = strings.Cut(lines, "homefeed:")
 		w.writeConfig("timeZone: UTC\ntables:\n" + lines)
 		w.once(0)

@@ -36,7 +36,7 @@ tables:
 		w.wantIn(w.once(1),
 			"mirror.yaml:1: timezone is not a setting: use timeZone",
 			"mirror.yaml:1: timeZone must name the zone",
-			`mirror.yaml:3: creator_community has no column "prize" to be absent`,
+			`mirror.yaml:3: creator_community has no column "prize": remove it from the list under absent`,
 			"mirror.yaml:4: members is not a source table: use one of member, ",
 			"mirror.yaml:6: member needs the column nickname, which has no default: select a value AS nickname",
 			"mirror.yaml:6: member.created_at is timestamp with time zone, and cannot be made from MySQL's BIGINT: select a DATETIME",
@@ -48,7 +48,7 @@ tables:
 			"mirror.yaml:14: MySQL cannot read content (Error 1064",
 			"mirror.yaml:15: wach is not a setting of a table: use select, watch or absent",
 			"mirror.yaml:16: chat_room is a view",
-			"mirror.yaml:17: category uses MyISAM, which has no consistent reads: run ALTER TABLE category ENGINE=InnoDB",
+			"mirror.yaml:17: category uses MyISAM, an engine that cannot be read in a consistent snapshot: run ALTER TABLE category ENGINE=InnoDB",
 			"mirror.yaml:18: emoji must hold plain keys and values")
 		w.want(`select (select count(*) from creator_community), (select count(*) from bff.mirror)`, "0 0")
 

@@ -41,7 +41,7 @@ func (s Settings) brokers() []string {
 func connection(s Settings) ([]kgo.Opt, error) {
 	for _, broker := range s.brokers() {
 		if strings.Contains(broker, "/") {
-			return nil, errors.New("KAFKA_BROKERS takes host:port, with no scheme: use KAFKA_TLS and KAFKA_SASL_MECHANISM for those")
+			return nil, errors.New("KAFKA_BROKERS takes host:port, with no scheme: remove the scheme, and set KAFKA_TLS or KAFKA_SASL_MECHANISM instead")
 		}
 	}
 	options := []kgo.Opt{kgo.SeedBrokers(s.brokers()...)}

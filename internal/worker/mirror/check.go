@@ -77,7 +77,7 @@ func (c *check) run(ctx context.Context, repair bool) error {
 	case len(differing) > 0:
 		return errors.New("the source tables differ from MySQL: run `homefeed mirror --repair`")
 	case unwritable > 0:
-		return errors.New("some of MySQL's rows cannot be written: correct them, or the query")
+		return errors.New("some of MySQL's rows cannot be written: correct them, or the query in the mapping file")
 	}
 	_, err = fmt.Fprintln(c.out, "The source tables agree with MySQL.")
 	return err
@@ -131,7 +131,7 @@ func (c *check) compareAll(ctx context.Context, tables []*table) (differing []*t
 			return nil, 0, err
 		}
 		if recorded > found.unwritable {
-			fmt.Fprintf(c.out, "  rows that are listed as unwritable, and are not any more: %d\n", recorded-found.unwritable)
+			fmt.Fprintf(c.out, "  rows that are listed as unwritable, but can be written now: %d\n", recorded-found.unwritable)
 		}
 		if unwritable += found.unwritable; found.differences > found.unwritable || recorded != found.unwritable {
 			differing = append(differing, t)

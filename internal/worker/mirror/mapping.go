@@ -155,7 +155,7 @@ func (m *Mapping) readWatches(watched entry) (watches []watchMapping) {
 	}
 	for _, key := range keys {
 		watch := watchMapping{table: watched.key}
-		for _, pair := range m.entries(key, watched.key.text, "{id: member_id}, with our column first") {
+		for _, pair := range m.entries(key, watched.key.text, "{id: member_id}, with homefeed's column first") {
 			watch.columns = append(watch.columns, columnPair{pair.key, word{textOf(pair.value), pair.key.line}})
 		}
 		watches = append(watches, watch)

@@ -78,7 +78,7 @@ func (m *Mirror) ifFinal(ctx context.Context, err error) error {
 func (m *Mirror) endOnce(ctx context.Context) error {
 	status, err := m.store().Status(ctx)
 	if count := status.Invalid + status.Duplicates; count > 0 {
-		return fmt.Errorf("the copy has ended, but %d of MySQL's rows cannot be written: `homefeed status` lists them. Correct them, or the query", count)
+		return fmt.Errorf("the copy has ended, but %d of MySQL's rows cannot be written: `homefeed status` lists them. Correct them, or the query in the mapping file", count)
 	} else if err == nil {
 		m.Log.InfoContext(ctx, "the copy is complete")
 	}

@@ -43,7 +43,7 @@ func (p *planner) checkUnmapped(t *table, m tableMapping, line int, unmapped []s
 	var absent, gone, hiding []string
 	for _, column := range m.absent {
 		if absent = append(absent, column.text); !slices.Contains(t.ours.Names(), column.text) {
-			p.faults.add(column.line, "%s has no column %q to be absent: take it off the list", t.Name, column.text)
+			p.faults.add(column.line, "%s has no column %q: remove it from the list under absent", t.Name, column.text)
 		}
 	}
 	known := p.known[t.Name]
@@ -56,7 +56,7 @@ func (p *planner) checkUnmapped(t *table, m tableMapping, line int, unmapped []s
 			hiding = append(hiding, name)
 		}
 	}
-	const cure = ": give a select that has each under that name, or if the legacy backend has no such thing, say so:\n  %[1]s:\n    absent: [%[3]s]"
+	const cure = ": write a select that returns each column under that name. If the legacy backend has no such column, list it under absent:\n  %[1]s:\n    absent: [%[3]s]"
 	list := strings.Join(slices.Compact(slices.Sorted(slices.Values(slices.Concat(absent, gone, hiding)))), ", ")
 	if len(gone) > 0 {
 		p.faults.add(line, "%s was copied with %s, which MySQL does not give any more"+cure, t.Name, strings.Join(gone, ", "), list)

@@ -30,7 +30,7 @@ func (p *planner) planWatches(ctx context.Context, t *table, m tableMapping, lin
 			p.faults.add(w.table.line, "%s is a view, which the binary log never names: under watch, list the tables that it reads", w.table.text)
 			continue
 		case theirs.Engine != "InnoDB":
-			p.faults.add(w.table.line, "%s uses %s, which has no consistent reads: run ALTER TABLE %[1]s ENGINE=InnoDB", w.table.text, theirs.Engine)
+			p.faults.add(w.table.line, "%s uses %s, an engine that cannot be read in a consistent snapshot: run ALTER TABLE %[1]s ENGINE=InnoDB", w.table.text, theirs.Engine)
 		}
 		watches = append(watches, p.planWatch(w, t.ours, theirs))
 	}
@@ -70,7 +70,7 @@ func (p *planner) coverReads(t *table, line int, watches []mysql.Watch, outline 
 			p.watches = append(p.watches, whole)
 			continue
 		case slices.ContainsFunc(watches, func(w mysql.Watch) bool { return w.Table == whole.Table }):
-			p.warnings.add(line, "where the query reads %s as %s, no watched column is selected as our key or set equal to it, so each change of %[1]s copies all of %[3]s",
+			p.warnings.add(line, "the query reads %s as %s, but no watched column of it is selected as homefeed's key or joined to that key, so each change of %[1]s copies all of %[3]s: watch a column that is",
 				whole.Table.Name, read.Alias, t.Name)
 		default:
 			p.warnings.add(line, "the query reads %s, which is not listed under watch, so each change of it copies all of %s: list it", whole.Table.Name, t.Name)
@@ -90,7 +90,7 @@ func (p *planner) planRanges(t *table, line int, watches []mysql.Watch, outline 
 			continue
 		}
 		if t.rangeColumns = append(t.rangeColumns, mysql.KeyColumnOf(w.Table, w.Columns[i])); !w.Columns[i].IsIndexed {
-			p.warnings.add(line, "no index of %s begins with %s, so MySQL may read all of that table for a few keys of %s, and blocks wait meanwhile: add one",
+			p.warnings.add(line, "no index of %s begins with %s, so MySQL may read all of that table to update a few rows of %s, which delays all other changes: add such an index",
 				w.Table.Name, w.Columns[i].Name, t.Name)
 			t.isIndexed = false
 		}
@@ -116,7 +116,7 @@ func (p *planner) planWatch(w watchMapping, ours mirrordb.SourceTable, theirs *m
 		case !exists:
 			p.faults.add(pair.ours.line, "MySQL's %s has no column %q: under watch, write %[1]s: {%[3]s: the column that holds it}", theirs.Name, pair.theirs.text, pair.ours.text)
 		case !column.IsInteger():
-			p.faults.add(pair.ours.line, "%s.%s is not an integer: name the column that holds our %s, or write %[1]s: all", theirs.Name, column.Name, pair.ours.text)
+			p.faults.add(pair.ours.line, "%s.%s is not an integer: name the column that holds homefeed's %s, or write %[1]s: all", theirs.Name, column.Name, pair.ours.text)
 		default:
 			watch.ID.Columns[len(watch.Columns)] = pair.ours.text
 			watch.Columns = append(watch.Columns, column)

@@ -99,8 +99,8 @@ func (s *session) requestCopy(ctx context.Context, name string, cause mysql.Caus
 func (s *session) stopTable(ctx context.Context, name, problem string) {
 	p := s.progress[name]
 	if p.Problem != problem {
-		s.Log.ErrorContext(ctx, "a table has stopped, and its rows are hidden as they change", "table", name, "problem", problem)
+		s.Log.ErrorContext(ctx, "a table has stopped, and its rows are hidden as they change: `homefeed status` says what to correct", "table", name, "problem", problem)
 	}
-	s.requestCopy(ctx, name, mysql.Cause{Kind: tableStopped, Why: "it has stopped, and the copy waits for that to be mended", IsRepeated: p.Problem != ""})
+	s.requestCopy(ctx, name, mysql.Cause{Kind: tableStopped, Why: "the table cannot be read, and will be copied once the cause is corrected", IsRepeated: p.Problem != ""})
 	p.Problem = problem
 }

@@ -100,7 +100,7 @@ func (r *round) replace(ctx context.Context, t *table, filter mysql.Filter) (mir
 		return result, err
 	}
 	if took := time.Since(began); took > slowRead {
-		r.Log.WarnContext(ctx, "a few keys took long: unless PostgreSQL was slow, check that MySQL has an index for the query on these columns",
+		r.Log.WarnContext(ctx, "reading a few changed rows took long: unless PostgreSQL was slow, check that MySQL has an index for the query on these columns",
 			"table", t.Name, "columns", filter.Columns, "took", took.Round(time.Millisecond).String())
 	}
 	r.note(ctx, reader, result)
@@ -122,6 +122,6 @@ func (r *round) note(ctx context.Context, reader *reader, result mirrordb.Result
 		r.Log.ErrorContext(ctx, "a row cannot be written", "table", fault.Table, "key", fault.Key, "problem", fault.Problem, "so", outcome)
 	}
 	if more := result.FaultCount - int64(len(result.Faults)); more > 0 {
-		r.Log.ErrorContext(ctx, "more rows cannot be written than are logged", "table", reader.Name, "more", more)
+		r.Log.ErrorContext(ctx, "more rows cannot be written than are logged: `homefeed status` counts them all", "table", reader.Name, "more", more)
 	}
 }

@@ -197,9 +197,9 @@ func (s *session) adopt(ctx context.Context, t *table) {
 		s.progress[t.Name] = p
 		s.requestCopy(ctx, t.Name, firstCopyCause)
 	case p.Mapping != t.mapping:
-		s.requestCopy(ctx, t.Name, mysql.Cause{Kind: mappingChanged, Why: "its mapping has changed, or homefeed's way to read it"})
+		s.requestCopy(ctx, t.Name, mysql.Cause{Kind: mappingChanged, Why: "its mapping has changed, or this version of homefeed reads it differently"})
 	case p.Layout != t.layout:
-		s.requestCopy(ctx, t.Name, mysql.Cause{Kind: mysql.TableReplaced, Why: "its keys have moved in the log's rows"})
+		s.requestCopy(ctx, t.Name, mysql.Cause{Kind: mysql.TableReplaced, Why: "its key columns have moved to other positions in MySQL's table"})
 	}
 	p.Mapping, p.Query, p.Columns, p.Layout = t.mapping, t.query, t.Names(), t.layout
 }

@@ -29,7 +29,7 @@ func (s Settings) Enabled() bool { return s.URL != "" && !isOff(s.URL) }
 func (s Settings) Check() error {
 	switch {
 	case s.Cooldown < 0 || s.Cooldown >= notification.MaxAge:
-		return errors.New("HOMEFEED_WEBHOOK_COOLDOWN must be from 0 to under an hour, because nothing older is sent")
+		return errors.New("HOMEFEED_WEBHOOK_COOLDOWN must be at least 0 and under an hour, because a notification that is an hour old is not sent")
 	case s.URL == "" && s.Secret != "":
 		return errors.New("HOMEFEED_WEBHOOK_SECRET is set without HOMEFEED_WEBHOOK_URL: set both, or neither")
 	case !s.Enabled():
@@ -69,7 +69,7 @@ func (s Settings) signers() ([]*standardwebhooks.Webhook, error) {
 		encoded, hasPrefix := strings.CutPrefix(secret, "whsec_")
 		key, err := base64.StdEncoding.DecodeString(encoded)
 		if err != nil || !hasPrefix {
-			return nil, fmt.Errorf("%s must be whsec_ and base64: %s", name, advice)
+			return nil, fmt.Errorf("%s must be whsec_ followed by a key in base64: %s", name, advice)
 		}
 		if len(key) < minKey || len(key) > maxKey {
 			return nil, fmt.Errorf("%s must hold a key of %d to %d bytes, and holds %d: %s", name, minKey, maxKey, len(key), advice)

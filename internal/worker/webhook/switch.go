@@ -13,7 +13,7 @@ func Switch(url string) (on *bool, err error) {
 		return on, nil
 	}
 	if !isOff(url) && !isHTTP(url) {
-		return nil, errors.New("HOMEFEED_WEBHOOK_URL is neither off nor a whole HTTP URL: write it like https://push.example.com/homefeed")
+		return nil, errors.New("HOMEFEED_WEBHOOK_URL is not a whole HTTP URL: write it like https://push.example.com/homefeed, or set it to off")
 	}
 	return new(!isOff(url)), nil
 }

@@ -115,7 +115,7 @@ func (s *Server) launch(ctx context.Context, config Config) error {
 func (s *Server) awaitReady(ctx context.Context) error {
 	config, err := pgconn.ParseConfig(s.url)
 	if err != nil {
-		return fmt.Errorf("the PG* environment variables do not suit the embedded database, so unset them: %w", err)
+		return fmt.Errorf("the PG* environment variables conflict with the embedded database, so unset them: %w", err)
 	}
 	for {
 		conn, err := pgconn.ConnectConfig(ctx, config)
