@@ -23,10 +23,14 @@ func (a *App) newServer(ctx context.Context, api *resolvers.Resolver) (*httpserv
 	if err != nil {
 		return nil, err
 	}
+	published, usage, err := a.newDocuments(ctx)
+	if err != nil {
+		return nil, err
+	}
 	schema := api.Schema()
 	endpoint := graphqlserver.New(a.settings.GraphQL, graphqlserver.Config{
 		Schema: schema, Planner: graph.Planner(schema), Scope: api.Scope, Verifier: verifier, Limiter: limiter, Languages: a.languages,
-		WorkTimeout: a.settings.HTTP.RequestTimeout, FieldTimeout: a.settings.SectionDeadline,
+		WorkTimeout: a.settings.HTTP.RequestTimeout, FieldTimeout: a.settings.SectionDeadline, Published: published, Usage: usage,
 		Clock: a.Clock, Observer: metrics.NewGraphQL(a.registry), Log: a.Log, Tracer: a.Tracer,
 	})
 	home := &rest.Home{Services: api.Services, Languages: a.languages, Log: a.Log}

@@ -23,18 +23,19 @@ const (
 )
 
 type commands struct {
-	Demo     demoCommand     `cmd:"" help:"Serve a demo on loopback, with fictional data in a temporary database."`
-	Serve    serveCommand    `cmd:"" help:"Apply the migrations, and serve."`
-	Migrate  migrateCommand  `cmd:"" help:"Apply the migrations, update the stored settings, and exit."`
-	Status   statusCommand   `cmd:"" help:"Report on the stored settings, instances, queues and mirror. Exits 1 if something needs attention."`
-	Mirror   mirrorCommand   `cmd:"" help:"Copy a MySQL or MariaDB database into the source tables, and follow its binary log."`
-	Seed     seedCommand     `cmd:"" help:"Fill an empty database with made-up data."`
-	Inbox    inboxCommand    `cmd:"" help:"Check or rebuild the news inboxes."`
-	Compare  compareCommand  `cmd:"" help:"Compare members' tabs with the legacy backend's. Exits 1 if they differ."`
-	Snapshot snapshotCommand `cmd:"" help:"Refresh the AI character snapshot, and explain its ranking."`
-	Token    tokenCommand    `cmd:"" help:"Print a token signed with JWT_SECRET."`
-	Schema   schemaCommand   `cmd:"" help:"Print the GraphQL schema."`
-	Version  versionCommand  `cmd:"" help:"Print the version."`
+	Demo      demoCommand      `cmd:"" help:"Serve a demo on loopback, with fictional data in a temporary database."`
+	Serve     serveCommand     `cmd:"" help:"Apply the migrations, and serve."`
+	Migrate   migrateCommand   `cmd:"" help:"Apply the migrations, update the stored settings, and exit."`
+	Status    statusCommand    `cmd:"" help:"Report on the stored settings, instances, queues and mirror. Exits 1 if something needs attention."`
+	Mirror    mirrorCommand    `cmd:"" help:"Copy a MySQL or MariaDB database into the source tables, and follow its binary log."`
+	Seed      seedCommand      `cmd:"" help:"Fill an empty database with made-up data."`
+	Inbox     inboxCommand     `cmd:"" help:"Check or rebuild the news inboxes."`
+	Documents documentsCommand `cmd:"" help:"Publish, list, check or retire the operations that apps send by id."`
+	Compare   compareCommand   `cmd:"" help:"Compare members' tabs with the legacy backend's. Exits 1 if they differ."`
+	Snapshot  snapshotCommand  `cmd:"" help:"Refresh the AI character snapshot, and explain its ranking."`
+	Token     tokenCommand     `cmd:"" help:"Print a token signed with JWT_SECRET."`
+	Schema    schemaCommand    `cmd:"" help:"Print the GraphQL schema."`
+	Version   versionCommand   `cmd:"" help:"Print the version."`
 }
 
 // console is where a command writes: its result to Out, and its progress and log to Err.

@@ -20,8 +20,8 @@ type DatabaseSettings struct {
 	URL     string `name:"database-url" env:"DATABASE_URL" help:"PostgreSQL 15 or later, like postgres://user:password@host:5432/database. Without it, homefeed runs an embedded database."`
 	DataDir string `name:"data-dir" env:"HOMEFEED_DATA_DIR" type:"path" placeholder:"DIR" help:"The embedded database's folder. The default is homefeed in the user's data folder."`
 
-	tracer         pgx.QueryTracer // nil but for a server that traces
-	skipsMigrating bool            // for a command that only reads
+	tracer  pgx.QueryTracer                           // nil but for a server that traces
+	prepare func(*postgres.DB, context.Context) error // nil but for a command that must not migrate
 }
 
 // database is open and migrated.
@@ -95,11 +95,10 @@ func (s DatabaseSettings) connect(ctx context.Context, url string) (*database, e
 	if err != nil {
 		return nil, err
 	}
-	prepare := db.Migrate
-	if s.skipsMigrating {
-		prepare = db.CheckMigrated
+	if s.prepare == nil {
+		s.prepare = (*postgres.DB).Migrate
 	}
-	if err := prepare(ctx); err != nil {
+	if err := s.prepare(db, ctx); err != nil {
 		db.Close()
 		return nil, err
 	}

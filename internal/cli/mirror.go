@@ -14,6 +14,7 @@ import (
 	"github.com/homefeed-bff/homefeed/internal/telemetry/metrics"
 	"github.com/homefeed-bff/homefeed/internal/worker/mirror"
 	"github.com/homefeed-bff/homefeed/storage/mysql"
+	"github.com/homefeed-bff/homefeed/storage/postgres"
 	"github.com/homefeed-bff/homefeed/storage/postgres/mirrordb"
 )
 
@@ -49,7 +50,9 @@ func (c *mirrorCommand) run(ctx context.Context, console console) error {
 	if err := cmp.Or(mappingErr, addressErr); err != nil {
 		return err
 	}
-	c.Database.skipsMigrating = c.Check || c.Repair
+	if c.Check || c.Repair {
+		c.Database.prepare = (*postgres.DB).CheckMigrated
+	}
 	db, err := c.Database.openShared(ctx, console.Err)
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/homefeed-bff/homefeed/internal/status"
+	"github.com/homefeed-bff/homefeed/storage/postgres"
 	"github.com/homefeed-bff/homefeed/storage/postgres/statedb"
 )
 
@@ -17,7 +18,7 @@ type statusCommand struct {
 }
 
 func (c *statusCommand) Run(ctx context.Context, console console) error {
-	c.Database.skipsMigrating = true // a migration would stop the last release's instances, or spoil a restore that is under way
+	c.Database.prepare = (*postgres.DB).CheckMigrated // a migration would stop the last release's instances, or spoil a restore that is under way
 	db, err := c.Database.openShared(ctx, console.Err)
 	if err != nil {
 		return err

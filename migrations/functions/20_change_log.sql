@@ -17,6 +17,7 @@ begin
     when 'creator_id' then subjects := array[old.creator_id, new.creator_id];
     when 'blocked_member_id' then subjects := array[old.blocked_member_id, new.blocked_member_id];
     when 'chat_room_id' then subjects := array[old.chat_room_id, new.chat_room_id];
+    when 'nobody' then subjects := array[0]; -- the entry says only that the table has changed
     when 'id of a creator' then
         subjects := array[case when bff.enum_is(old.role, 'CREATOR') then old.id end,
                           case when bff.enum_is(new.role, 'CREATOR') then new.id end];
@@ -81,6 +82,7 @@ call bff.watch('bff.mute', 'member', 'member_id');
 call bff.watch('bff.feed_control', 'member', 'member_id');
 call bff.watch('bff.erased_member', 'creator', 'id');
 call bff.watch('bff.erased_member', 'profile', 'id');
+call bff.watch('bff.client_document', 'creator', 'nobody');
 
 -- Whether the log still holds all that happened since a snapshot.
 create or replace function bff.log_covers(since pg_snapshot) returns boolean language plpgsql stable as $$

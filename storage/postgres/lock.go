@@ -9,6 +9,7 @@ type Lock string
 const (
 	MigrationLock  Lock = "homefeed migrations" // keeps instances that start together apart
 	FactsLock      Lock = "homefeed facts"      // held while the facts change
+	DocumentsLock  Lock = "homefeed documents"  // held while trusted documents or their use are written
 	RelationsLock  Lock = "homefeed relations"  // for each member: held while a follow or a mute is counted and added
 	RankingLock    Lock = "homefeed ranking"    // for each period: held while it is published
 	PublishingLock Lock = "homefeed publishing" // shared by the calls that publish, and held alone by the background work on items

@@ -52,6 +52,30 @@ func (db *DB) CheckMigrated(ctx context.Context) error {
 	return nil
 }
 
+// MigrateIfEmpty makes the tables of an empty database, and is CheckMigrated for any other.
+func (db *DB) MigrateIfEmpty(ctx context.Context) error {
+	if errors.Is(db.CheckNotEmpty(ctx), errEmptyDatabase) {
+		return db.Migrate(ctx)
+	}
+	return db.CheckMigrated(ctx)
+}
+
+var errEmptyDatabase = errors.New("the database is empty: check DATABASE_URL, or run `homefeed migrate`")
+
+// CheckNotEmpty is CheckMigrated, but also accepts an older release's database.
+func (db *DB) CheckNotEmpty(ctx context.Context) error {
+	stored, err := readVersion(ctx, db.On(FactWork))
+	switch {
+	case err != nil:
+		return Failure("read the database's version", err)
+	case stored.number > programVersion.number:
+		return ErrNewerDatabase
+	case stored.number == 0:
+		return errEmptyDatabase
+	}
+	return nil
+}
+
 // RefuseNewer returns [ErrNewerDatabase] if the database has been upgraded under this running program.
 func RefuseNewer(ctx context.Context, db sqlc.DBTX) error {
 	var isNewer bool

@@ -45,6 +45,7 @@ var (
 	Snapshots     = newWork("snapshots", connpool.Ordinary)
 	ChatSummaries = newWork("chat_summaries", connpool.Ordinary)
 	FactWork      = newWork("facts", connpool.Ordinary)
+	Documents     = newWork("documents", connpool.Ordinary)
 	Housekeeping  = newWork("housekeeping", connpool.Ordinary)
 	JobQueue      = newWork("job_queue", connpool.Ordinary) // River's own statements
 	Monitoring    = newWork("monitoring", connpool.Ordinary)

@@ -25,7 +25,7 @@ var (
 	// These are searched too, but addLeaver cannot put the id in them. River's own tables count as well.
 	tablesWithoutMembers = strings.Fields(`homefeed_migration bff.auto_announce bff.change_horizon bff.character_rank bff.character_snapshot
 		bff.chat_summary_progress bff.chat_summary_queue bff.chat_summary_list_queue bff.delivery bff.erased_member bff.erasure bff.mirror bff.mirror_fault bff.ranking
-		bff.mirror_count bff.mirror_repair bff.mirror_table
+		bff.client_document bff.document bff.document_use bff.mirror_count bff.mirror_repair bff.mirror_table
 		bff.aired_live bff.draft bff.fact bff.inbox_drop bff.instance bff.news_change bff.redis_erasure bff.takedown bff.webhook bff.webhook_live bff.webhook_news`)
 )
 

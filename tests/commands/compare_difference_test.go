@@ -15,7 +15,9 @@ func TestSpacingEscapesAndKeyOrderAreNoDifference(t *testing.T) {
 	w.compare(w.legacy(unchanged)).want(0, "Tabs that agree: 1 of 1")
 
 	w.Exec(`update creator_community set image_path = 'https://cdn.example/내 사진.png'`)
-	notEncoded := func(t tab, _ int) { t.item("recentNews", 0)["thumbnailImageUrl"] = "https://cdn.example/내 사진.png" }
+	notEncoded := func(t tab, _ int) {
+		t.item("recentNews", 0)["thumbnailImageUrl"] = "https://cdn.example/내 사진.png"
+	}
 	w.compare(w.legacy(notEncoded)).want(0, "Tabs that agree: 1 of 1")
 }
 

@@ -24,6 +24,7 @@ func TestAnUpdateIsLoggedOnlyIfItChangesAColumnThatIsRead(t *testing.T) {
 	s.Mutate(s.Token(fan), `memberBlock(memberId: 3)`)
 	s.Mutate(s.Token(fan), `mutedWordsUpdate(words: ["word"])`)
 	s.Exec(`insert into photo (member_id, title) values (1, 'album'); insert into post_purchase values (10, 1); insert into bff.erased_member (id) values (99)`)
+	s.Exec(`insert into bff.client_document values ('web', '1', 'Home', now())`)
 
 	for _, table := range names(t, s, `select distinct tgrelid::regclass::text from pg_trigger where tgfoid = 'bff.log_change'::regproc`) {
 		// json has no equality. The transaction's own entries are counted, so that background work adds none.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/99designs/gqlgen/graphql/errcode"
 	"github.com/maypok86/otter/v2"
@@ -16,7 +17,8 @@ import (
 )
 
 const (
-	documentCacheBytes = 16 << 20
+	documentCacheBytes  = 16 << 20
+	publishedCacheBytes = 64 << 20
 	// What a parsed document keeps alive, rounded up.
 	bytesPerDocument     = 1024
 	bytesPerToken        = 320
@@ -30,9 +32,10 @@ type document struct {
 	operations []*operation
 	// deferred holds the @defer directives by fragment. They are taken out of the syntax, so that gqlgen
 	// answers in one piece unless the transport splits the operation.
-	deferred map[ast.Selection]*ast.Directive
-	plans    *documentPlans
-	bytes    int
+	deferred    map[ast.Selection]*ast.Directive
+	plans       *documentPlans
+	bytes       int
+	fingerprint func() string // of its text
 }
 
 // operation is what can be known of one of a document's operations before its variables arrive.
@@ -51,34 +54,56 @@ type documents struct {
 	schema  *ast.Schema
 	planner plan.Planner
 	rules   []validator.RuleFunc
-	cache   *otter.Cache[string, *document]
+	cache   *otter.Cache[string, *document] // by text
+	// published has a cache of its own, by hash, so that no flood of other texts pushes a published document out.
+	published *otter.Cache[string, *document]
 }
 
 func newDocuments(schema *ast.Schema, planner plan.Planner, introspection bool) *documents {
 	return &documents{
-		schema:  schema,
-		planner: planner,
-		rules:   validationRules(introspection),
-		cache: otter.Must(&otter.Options[string, *document]{
-			MaximumWeight: documentCacheBytes,
-			Weigher:       func(_ string, doc *document) uint32 { return uint32(doc.bytes) },
-			Executor:      runInline,
-		}),
+		schema:    schema,
+		planner:   planner,
+		rules:     validationRules(introspection),
+		cache:     newDocumentCache(documentCacheBytes),
+		published: newDocumentCache(publishedCacheBytes),
 	}
+}
+
+func newDocumentCache(maxBytes uint64) *otter.Cache[string, *document] {
+	return otter.Must(&otter.Options[string, *document]{
+		MaximumWeight: maxBytes,
+		Weigher:       func(_ string, doc *document) uint32 { return uint32(doc.bytes) },
+		Executor:      runInline,
+	})
 }
 
 // runInline makes a cache evict in the call that adds to it, so that a flood cannot outrun eviction.
 func runInline(task func()) { task() }
 
-func (d *documents) load(query string) (doc *document, cached bool, refused *refusal) {
-	if doc, ok := d.cache.GetIfPresent(query); ok {
+func (d *documents) load(from source) (doc *document, cached bool, refused *refusal) {
+	cache, key, query := d.cache, from.text, from.text
+	if from.published != nil {
+		cache, key, query = d.published, from.published[0].Hash, from.published[0].Text
+	}
+	if doc, ok := cache.GetIfPresent(key); ok {
 		return doc, true, nil
 	}
-	query = strings.Clone(query) // it may be a slice of a much longer URL
+	if from.published == nil {
+		query = strings.Clone(query) // it may be a slice of a much longer URL
+		key = query
+	}
 	if doc, refused = d.parse(query); refused == nil {
-		d.cache.Set(query, doc)
+		cache.Set(key, doc)
 	}
 	return doc, false, refused
+}
+
+// fingerprint is Fingerprint, but does not read a text again that is in the cache.
+func (d *documents) fingerprint(query string) string {
+	if doc, ok := d.cache.GetIfPresent(query); ok {
+		return doc.fingerprint()
+	}
+	return Fingerprint(query)
 }
 
 func (d *documents) parse(query string) (*document, *refusal) {
@@ -101,6 +126,7 @@ func (d *documents) parse(query string) (*document, *refusal) {
 
 	// Strings with escapes are copied out of the text, so the text may be held twice.
 	doc := &document{syntax: syntax, plans: &documentPlans{planner: d.planner}, bytes: bytesPerDocument + 2*len(query) + tokens*bytesPerToken}
+	doc.fingerprint = sync.OnceValue(func() string { return Fingerprint(query) })
 	for i, definition := range syntax.Operations {
 		doc.operations = append(doc.operations, &operation{definition: definition, fields: trees[i], neverNull: map[string]bool{}})
 	}

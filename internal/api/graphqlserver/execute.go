@@ -6,6 +6,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 
+	trusted "github.com/homefeed-bff/homefeed/domain/document"
 	"github.com/homefeed-bff/homefeed/graph/plan"
 )
 
@@ -16,6 +17,7 @@ type prepared struct {
 	*operation
 	document  *document
 	variables map[string]any
+	client    trusted.Version // as the request claims
 	cost      float64
 	expensive bool // its answer may be large
 }
@@ -31,16 +33,17 @@ func (p prepared) name() string {
 }
 
 // prepare applies everything that can refuse an operation before it runs, on any transport.
-func (s *Server) prepare(req request) (prepared, *refusal) {
+func (s *Server) prepare(ctx context.Context, req request) (prepared, *refusal) {
 	values, refused := decodeVariables(req.Variables)
 	if refused != nil {
 		return prepared{}, refused
 	}
-	query, refused := s.persisted.text(req)
+	policy := s.policyFor(ctx)
+	from, refused := s.find(ctx, req, policy)
 	if refused != nil {
 		return prepared{}, refused
 	}
-	doc, cached, refused := s.documents.load(query)
+	doc, cached, refused := s.documents.load(from)
 	s.Observer.DocumentLoaded(cached)
 	if refused != nil {
 		return prepared{}, refused
@@ -50,20 +53,29 @@ func (s *Server) prepare(req request) (prepared, *refusal) {
 		return prepared{}, refused
 	}
 
-	ready, cost := prepared{operation: op, document: doc}, op.fixedCost
+	ready, cost := prepared{operation: op, document: doc, client: req.client}, op.fixedCost
 	if len(op.definition.VariableDefinitions) > 0 {
 		if ready.variables, refused = coerceVariables(s.documents.schema, op, values); refused != nil {
 			return prepared{}, refused
 		}
 		cost = costOf(op.fields, ready.variables)
 	}
-	if cost > maxCost {
-		return prepared{}, overLimit("the query's cost of %.0f is over the limit of %d: ask for fewer fields or smaller pages", cost, maxCost)
+	if refused := checkCost(cost); refused != nil {
+		return prepared{}, refused
 	}
 	ready.cost, ready.expensive = cost, cost > expensiveCost || op.readsMessages
-	s.persisted.remember(req)
-	s.Observer.OperationStarted(string(ready.kind()))
+	if s.settings.Documents != OnlyPublished && from.text != "" {
+		s.persisted.remember(req)
+	}
+	s.noteUse(ctx, req, from, ready, policy)
 	return ready, nil
+}
+
+func checkCost(cost float64) *refusal {
+	if cost > maxCost {
+		return overLimit("the query's cost of %.0f is over the limit of %d: ask for fewer fields or smaller pages", cost, maxCost)
+	}
+	return nil
 }
 
 // execute answers a query or a mutation in one piece.

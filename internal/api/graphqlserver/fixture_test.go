@@ -21,6 +21,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/document"
 	"github.com/homefeed-bff/homefeed/graph/plan"
 	"github.com/homefeed-bff/homefeed/internal/api/auth"
 	"github.com/homefeed-bff/homefeed/internal/api/graphqlserver"
@@ -101,8 +102,9 @@ func start(t testing.TB, schema *toySchema, changes ...func(*settings)) *fixture
 		Schema:    schema,
 		Planner:   func(*plan.Builder, graphql.CollectedField) plan.Root { return nil },
 		Languages: served,
-		Scope:     func(ctx context.Context) context.Context { return context.WithValue(ctx, scopeKey{}, scopes.Add(1)) },
-		Verifier:  verifier, Limiter: limiter, WorkTimeout: time.Minute, Clock: clock, Observer: metrics.NewGraphQL(f.registry), Log: log,
+		Published: document.NewRegistry(nil, nil, nil), Usage: document.NewUsage(nil, clock), // nothing is published, so no store is asked
+		Scope:    func(ctx context.Context) context.Context { return context.WithValue(ctx, scopeKey{}, scopes.Add(1)) },
+		Verifier: verifier, Limiter: limiter, WorkTimeout: time.Minute, Clock: clock, Observer: metrics.NewGraphQL(f.registry), Log: log,
 	})
 	server, err := httpserver.New(with.HTTP, httpserver.Options{
 		Routes: []httpserver.Route{endpoint.Route()}, Verifier: verifier, Limiter: limiter, Observer: httpMetrics, Logger: log,

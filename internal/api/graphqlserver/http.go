@@ -7,18 +7,21 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
+	trusted "github.com/homefeed-bff/homefeed/domain/document"
 	"github.com/homefeed-bff/homefeed/internal/api/httpserver"
 )
 
 // ServeHTTP picks the transport by what the operation needs, and only then by what the client accepts,
 // because some clients list every type on every request.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	client := clientOf(r.Header)
+	httpserver.NameClient(r.Context(), client.Client, client.Name)
 	if isSocket(r) {
-		s.serveSocket(w, r)
+		s.serveSocket(w, r, client)
 		return
 	}
 	accept := readAccept(r)
-	op, refused := s.prepareHTTP(w, r, accept)
+	op, refused := s.prepareHTTP(w, r, accept, client)
 	switch {
 	case refused != nil && refused.status == 0 && accept.onlyEvents():
 		s.completeStream(r.Context(), eventStream.open(w), refused.response())
@@ -31,7 +34,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (s *Server) prepareHTTP(w http.ResponseWriter, r *http.Request, accept accepted) (prepared, *refusal) {
+func (s *Server) prepareHTTP(w http.ResponseWriter, r *http.Request, accept accepted, client trusted.Version) (prepared, *refusal) {
 	if r.Method != http.MethodGet && r.Method != http.MethodPost {
 		w.Header().Set("Allow", "GET, POST")
 		return prepared{}, refuse(core.BadUserInput, "send GraphQL with GET or POST").withStatus(http.StatusMethodNotAllowed)
@@ -40,7 +43,8 @@ func (s *Server) prepareHTTP(w http.ResponseWriter, r *http.Request, accept acce
 	if refused != nil {
 		return prepared{}, refused
 	}
-	op, refused := s.prepare(req)
+	req.client = client
+	op, refused := s.prepare(r.Context(), req)
 	if refused != nil {
 		return prepared{}, refused
 	}
@@ -59,6 +63,7 @@ func (s *Server) prepareHTTP(w http.ResponseWriter, r *http.Request, accept acce
 func (s *Server) serveAnswer(w http.ResponseWriter, r *http.Request, accept accepted, op prepared) {
 	ctx, span := s.Tracer.Operation(r.Context(), string(op.kind()), op.name())
 	defer span.End(nil) // report gives it the errors
+	span.NameClient(op.client.Client, op.client.Name)
 	if ctx != r.Context() {
 		r = r.WithContext(ctx)
 	}

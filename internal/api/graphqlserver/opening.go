@@ -25,7 +25,7 @@ func opensStream(r *http.Request, body []byte) bool {
 	switch {
 	case has(subscriptionKeyword):
 		return readAccept(r).streamFormat() != nil
-	case has("sha256Hash"): // a persisted query may come without its text
+	case has("sha256Hash"), has("documentId"), has("doc_id"): // these may come without a text
 		accept := readAccept(r)
 		return accept.onlyEvents() || accept.multipart
 	default:

@@ -25,6 +25,8 @@ func TestOnlyRequestsForStreamsAreTakenForThem(t *testing.T) {
 		{"Accept", "text/event-stream", "", subscription, true},
 		{"Accept", "text/event-stream", "query=subscription%7Ba%7D", "", true},
 		{"Accept", "text/event-stream", "", persisted, true},
+		{"Accept", "text/event-stream", "documentId=0", "", true},
+		{"Accept", apollo, "", `{"doc_id": "0"}`, true},
 		{"Accept", apollo, "", subscription, true},
 		{"Accept", apollo, "", persisted, true},
 		{"Accept", everyType, "", subscription, true},

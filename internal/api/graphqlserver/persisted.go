@@ -1,14 +1,13 @@
 package graphqlserver
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"net/http"
 	"strings"
 
 	"github.com/maypok86/otter/v2"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
+	trusted "github.com/homefeed-bff/homefeed/domain/document"
 )
 
 const (
@@ -50,11 +49,11 @@ func (p persistedQueries) text(req request) (string, *refusal) {
 	case persisted.Version != 1:
 		return "", malformed("persistedQuery.version must be 1")
 	case req.Query == "":
-		if text, ok := p.texts.GetIfPresent(strings.ToLower(persisted.Hash)); ok {
+		if text, ok := p.texts.GetIfPresent(trusted.NormalID(persisted.Hash)); ok {
 			return text, nil
 		}
 		return "", refuse(persistedQueryNotFound, "PersistedQueryNotFound").withStatus(http.StatusOK)
-	case !strings.EqualFold(persisted.Hash, hashOf(req.Query)):
+	case trusted.NormalID(persisted.Hash) != trusted.HashOf(req.Query):
 		return "", malformed("persistedQuery.sha256Hash is not the hash of the query: send the SHA-256 of the query's exact text, in hexadecimal")
 	default:
 		return req.Query, nil
@@ -64,11 +63,6 @@ func (p persistedQueries) text(req request) (string, *refusal) {
 // remember keeps the text of a request that asked for it, and has passed every check.
 func (p persistedQueries) remember(req request) {
 	if req.persisted != nil && req.Query != "" {
-		p.texts.Set(hashOf(req.Query), strings.Clone(req.Query))
+		p.texts.Set(trusted.HashOf(req.Query), strings.Clone(req.Query))
 	}
-}
-
-func hashOf(query string) string {
-	sum := sha256.Sum256([]byte(query))
-	return hex.EncodeToString(sum[:])
 }

@@ -2,6 +2,7 @@ package graphqlserver
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
+	trusted "github.com/homefeed-bff/homefeed/domain/document"
 )
 
 // request is what a client sends to run one operation, on any transport, in a JSON object or in a URL.
@@ -20,8 +22,19 @@ type request struct {
 	OperationName string          `json:"operationName"`
 	Variables     json.RawMessage `json:"variables"`
 	Extensions    json.RawMessage `json:"extensions"`
+	DocumentID    string          `json:"documentId"`
+	DocID         string          `json:"doc_id"` // Relay's name for it
 
 	persisted *persistedQuery // from Extensions
+	client    trusted.Version // from the headers
+}
+
+// id returns the id of the document that the request names, or "".
+func (r request) id() string {
+	if r.persisted == nil {
+		return cmp.Or(r.DocumentID, r.DocID)
+	}
+	return cmp.Or(r.DocumentID, r.DocID, r.persisted.Hash)
 }
 
 // decode reads the parameters that hold JSON of their own.
@@ -65,7 +78,7 @@ func readURL(rawQuery string) (request, *refusal) {
 		return request{}, malformed("the URL's parameters cannot be read: " + err.Error())
 	}
 	return request{
-		Query: values.Get("query"), OperationName: values.Get("operationName"),
+		Query: values.Get("query"), OperationName: values.Get("operationName"), DocumentID: values.Get("documentId"), DocID: values.Get("doc_id"),
 		Variables: []byte(values.Get("variables")), Extensions: []byte(values.Get("extensions")),
 	}.decode()
 }

@@ -24,6 +24,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
+	trusted "github.com/homefeed-bff/homefeed/domain/document"
 	"github.com/homefeed-bff/homefeed/graph/plan"
 	"github.com/homefeed-bff/homefeed/internal/api/auth"
 	"github.com/homefeed-bff/homefeed/internal/api/concurrency"
@@ -37,6 +38,7 @@ import (
 // Settings tunes the endpoint.
 type Settings struct {
 	Introspection bool          `name:"introspection" env:"HOMEFEED_INTROSPECTION" default:"true" negatable:"" help:"Allow introspection, which the playground and code generators need."`
+	Documents     Policy        `name:"documents" env:"HOMEFEED_DOCUMENTS" default:"any" enum:"any,log,only" help:"What happens to an operation that is not published: any runs it, log also logs and counts it, and only refuses it. Services may run any."`
 	KeepAlive     time.Duration `name:"stream-keep-alive" env:"HOMEFEED_STREAM_KEEP_ALIVE" default:"15s" help:"How often to ping a subscription. Set it below every proxy's idle time-out."`
 	SocketTimeout time.Duration `name:"socket-timeout" env:"HOMEFEED_SOCKET_TIMEOUT" default:"10s" help:"How long a WebSocket client may take over connection_init, a message or a ping."`
 }
@@ -54,8 +56,10 @@ type Config struct {
 	Languages *languages.Served
 	// WorkTimeout bounds one event, or one operation on a socket, as the HTTP server bounds a request.
 	WorkTimeout time.Duration
-	// FieldTimeout is how long a field may wait for its turn to read.
+	// FieldTimeout is how long a field may wait for its turn to read, and a request for the list of published documents.
 	FieldTimeout time.Duration
+	Published    *trusted.Registry
+	Usage        *trusted.Usage
 	Clock        core.Clock
 	Observer     Observer
 	Log          *slog.Logger
@@ -64,8 +68,10 @@ type Config struct {
 
 // Observer learns what the endpoint does.
 type Observer interface {
-	// OperationStarted takes "query", "mutation" or "subscription".
-	OperationStarted(kind string)
+	// OperationStarted takes "query", "mutation" or "subscription". The version is nil unless the request names one that is published.
+	OperationStarted(kind string, from *trusted.Version)
+	// Unpublished is called for each operation that HOMEFEED_DOCUMENTS has logged or refused.
+	Unpublished(from *trusted.Version)
 	// Failed is called once for each code among an answer's errors.
 	Failed(code core.Code)
 	DocumentLoaded(cached bool)

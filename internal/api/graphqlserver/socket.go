@@ -14,6 +14,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
+	trusted "github.com/homefeed-bff/homefeed/domain/document"
 	"github.com/homefeed-bff/homefeed/internal/api/httpserver"
 )
 
@@ -37,6 +38,7 @@ type socket struct {
 	protocol *subprotocol
 	closing  <-chan struct{}
 	end      context.CancelCauseFunc
+	client   trusted.Version // only the goroutine that reads messages uses it
 
 	tasks sync.WaitGroup
 	// answering is held for reading by each query and mutation, so that closing can wait for their answers.
@@ -46,7 +48,7 @@ type socket struct {
 	operations map[string]*socketOperation
 }
 
-func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
+func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request, client trusted.Version) {
 	// Any origin may connect: a token is never sent unasked, as a cookie is, so a foreign page gains nothing.
 	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{
 		Subprotocols: []string{currentSubprotocol, legacySubprotocol}, InsecureSkipVerify: true,
@@ -56,7 +58,7 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	}
 	conn.SetReadLimit(maxMessageBytes)
 	k := &socket{
-		server: s, conn: conn, protocol: subprotocols[strings.ToLower(conn.Subprotocol())],
+		server: s, conn: conn, client: client, protocol: subprotocols[strings.ToLower(conn.Subprotocol())],
 		closing: httpserver.BeginStream(r.Context()), operations: map[string]*socketOperation{},
 	}
 	if k.protocol == nil {
@@ -139,14 +141,17 @@ func (k *socket) initialise(ctx context.Context, payload json.RawMessage) (conte
 	if len(payload) > 0 && json.Unmarshal(payload, &token) != nil {
 		return ctx, websocket.CloseError{Code: closeBadRequest, Reason: "The payload must be an object whose Authorization is a string"}
 	}
-	var language struct {
-		languageHeader
-		Headers languageHeader
+	var given struct {
+		initHeaders
+		Headers initHeaders
 	}
-	_ = json.Unmarshal(payload, &language) // a value that is no string counts as absent, as a malformed header does
-	if header := cmp.Or(language.value(), language.Headers.value()); header != "" {
+	_ = json.Unmarshal(payload, &given) // a value that is no string counts as absent, as a malformed header does
+	if header := cmp.Or(given.language(), given.Headers.language()); header != "" {
 		ctx = core.WithLanguage(ctx, k.server.Languages.Pick(header))
 	}
+	k.client = trusted.ClaimedVersion(
+		cmp.Or(given.ClientName, given.Headers.ClientName, k.client.Client), cmp.Or(given.ClientVersion, given.Headers.ClientVersion, k.client.Name))
+	httpserver.NameClient(ctx, k.client.Client, k.client.Name)
 	if header := strings.TrimSpace(cmp.Or(token.Authorization, token.Headers.Authorization)); header != "" {
 		caller, err := k.server.Verifier.Authenticate(header)
 		return core.WithCaller(ctx, caller), err
@@ -154,14 +159,17 @@ func (k *socket) initialise(ctx context.Context, payload json.RawMessage) (conte
 	return ctx, nil
 }
 
-// languageHeader is Accept-Language as clients spell it in a JSON object.
-type languageHeader struct {
+// initHeaders is the headers other than the token, as clients spell them in a JSON object.
+type initHeaders struct {
+	ClientName    string `json:"apollographql-client-name"`
+	ClientVersion string `json:"apollographql-client-version"`
+
 	Hyphen     string `json:"accept-language"`
 	Underscore string `json:"accept_language"`
 	Camel      string `json:"acceptLanguage"`
 }
 
-func (h languageHeader) value() string { return cmp.Or(h.Hyphen, h.Underscore, h.Camel) }
+func (h initHeaders) language() string { return cmp.Or(h.Hyphen, h.Underscore, h.Camel) }
 
 // ping uses the WebSocket's own frames, which every client answers unasked.
 func (k *socket) ping() {

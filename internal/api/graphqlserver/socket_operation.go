@@ -33,6 +33,7 @@ func (k *socket) start(ctx context.Context, msg message) error {
 	if refused != nil {
 		return errInvalidMessage
 	}
+	req.client = k.client
 	if k.protocol.restartReplaces {
 		k.stop(msg.ID)
 	}
@@ -51,7 +52,11 @@ func (k *socket) start(ctx context.Context, msg message) error {
 		return k.writeErrors(ctx, msg.ID, failure(ctx, err).Errors)
 	}
 	limit := k.server.limits.SocketOperations
-	if strings.Contains(req.Query, subscriptionKeyword) {
+	query := req.Query
+	if published := k.server.Published.Last().ByID(req.id()); published != nil {
+		query = published[0].Text
+	}
+	if strings.Contains(query, subscriptionKeyword) {
 		limit = k.server.limits.SocketOpenings
 	}
 	// Waiting here, in the reader, makes a client that sends too fast wait too.
@@ -104,7 +109,7 @@ func (o *socketOperation) serve(ctx context.Context, req request) (err error) {
 		op      prepared
 		refused *refusal
 	)
-	if err := onNewStack(func() error { op, refused = o.server.prepare(req); return nil }); err != nil {
+	if err := onNewStack(func() error { op, refused = o.server.prepare(ctx, req); return nil }); err != nil {
 		return o.finish(ctx, failure(ctx, err).Errors)
 	}
 	switch {
@@ -124,6 +129,7 @@ func (o *socketOperation) answer(ctx context.Context, op prepared) error {
 	defer o.answering.RUnlock()
 	ctx, span := o.server.Tracer.SocketOperation(ctx, string(op.kind()), op.name())
 	defer span.End(nil) // report gives it the errors
+	span.NameClient(op.client.Client, op.client.Name)
 	bounded, cancel := context.WithTimeout(ctx, o.server.WorkTimeout)
 	defer cancel()
 	response := o.server.execute(bounded, op)

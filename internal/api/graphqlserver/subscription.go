@@ -38,6 +38,7 @@ func (s *Server) subscribe(
 	ctx context.Context, op prepared, startSpan func(ctx context.Context, kind, name string) (context.Context, tracing.Span),
 ) (_ *subscription, errs gqlerror.List) {
 	ctx, span := startSpan(ctx, string(op.kind()), op.name())
+	span.NameClient(op.client.Client, op.client.Name)
 	defer func() {
 		if len(errs) > 0 {
 			tracing.Failed(ctx, codeOf(errs[0]))

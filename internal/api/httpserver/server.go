@@ -157,7 +157,7 @@ func (s *Server) record(state *requestState, r *http.Request, took time.Duration
 	if !s.options.Logger.Enabled(state.ctx, state.endpoint.level) {
 		return
 	}
-	attrs := append(make([]slog.Attr, 0, 9),
+	attrs := append(make([]slog.Attr, 0, 11),
 		slog.String("method", r.Method),
 		slog.String("route", state.endpoint.Pattern),
 		slog.Int("status", state.status),
@@ -174,6 +174,9 @@ func (s *Server) record(state *requestState, r *http.Request, took time.Duration
 	}
 	if state.operation != "" {
 		attrs = append(attrs, slog.String("operation", state.operation))
+	}
+	if state.clientName != "" || state.clientVersion != "" {
+		attrs = append(attrs, slog.String("client_name", state.clientName), slog.String("client_version", state.clientVersion))
 	}
 	if state.refused != "" {
 		attrs = append(attrs, slog.String("refused", string(state.refused)))

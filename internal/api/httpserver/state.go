@@ -28,8 +28,9 @@ type requestState struct {
 	caller   core.Caller
 	timeout  *time.Timer
 
-	span      tracing.Span
-	operation string
+	span                      tracing.Span
+	operation                 string
+	clientName, clientVersion string
 
 	raw     http.ResponseWriter // net/http's own
 	out     http.ResponseWriter // raw, or a compressor over it
@@ -75,6 +76,14 @@ func Origin(ctx context.Context) string {
 func NameOperation(ctx context.Context, name string) {
 	if state := stateFrom(ctx); state != nil {
 		state.operation = name
+	}
+}
+
+// NameClient adds the app that the request says it comes from to its line in the log, and to its span.
+func NameClient(ctx context.Context, name, version string) {
+	if state := stateFrom(ctx); state != nil {
+		state.clientName, state.clientVersion = name, version
+		state.span.NameClient(name, version)
 	}
 }
 

@@ -33,6 +33,13 @@ func (s Span) End(err error) {
 	s.span.End()
 }
 
+// NameClient adds the app that a request says it comes from, if it names one.
+func (s Span) NameClient(name, version string) {
+	if s.span != nil && (name != "" || version != "") {
+		s.span.SetAttributes(attribute.String("homefeed.client.name", name), attribute.String("homefeed.client.version", version))
+	}
+}
+
 // ID returns the id of the context's trace, or "" if it has none.
 func ID(ctx context.Context) string {
 	if span := trace.SpanContextFromContext(ctx); span.HasTraceID() {

@@ -60,7 +60,10 @@ func (r *Reading) Changes(since cache.Position) (cache.Changes, error) {
 	return changes, nil
 }
 
-// By hand, because it shares its first columns with the member's statement, and sqlc cannot type an array with nulls.
+// By hand, because they share their first columns with the member's statement, and sqlc cannot type an array with nulls.
+const changesSQL = `
+select ` + EpochSQL + `, pg_current_snapshot()::text, bff.changed_creators(nullif($1::text, '')::pg_snapshot) where bff.refuse_restored($2)`
+
 const activitySQL = `
 select ` + EpochSQL + `, pg_current_snapshot()::text,
        bff.changed_creators(nullif($2::text, '')::pg_snapshot),
@@ -72,6 +75,16 @@ type replanning struct{ sqlc.DBTX }
 
 func (r replanning) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
 	return r.DBTX.Query(ctx, sql, append([]any{pgx.QueryExecModeCacheDescribe}, args...)...)
+}
+
+// ChangesSince implements document.ChangeLog.
+func (l ChangeLog) ChangesSince(ctx context.Context, since cache.Position) (cache.Changes, error) {
+	var reading Reading
+	err := l.db.On(postgres.ChangePolls).QueryRow(ctx, changesSQL, since.Snapshot, l.db.ChangeLogID()).Scan(&reading.Epoch, &reading.Snapshot, &reading.Creators)
+	if err != nil {
+		return cache.Changes{}, postgres.Failure("read the change log", err)
+	}
+	return reading.Changes(since)
 }
 
 // ActivitySince implements stream.ActivityLog.

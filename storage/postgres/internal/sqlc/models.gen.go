@@ -12,6 +12,14 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/news"
 )
 
+type BffDocumentUse struct {
+	Client     string
+	Version    string
+	DocumentID string
+	Operation  string
+	UsedAt     time.Time
+}
+
 type BffMirrorCount struct {
 	Kind        string
 	SourceTable string
