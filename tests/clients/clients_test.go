@@ -11,11 +11,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/homefeed-bff/homefeed/internal/api/graphqlserver"
+	"github.com/homefeed-bff/homefeed/internal/app"
 	"github.com/homefeed-bff/homefeed/internal/testkit/apptest"
-	"github.com/homefeed-bff/homefeed/internal/testkit/pgtest"
+	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 )
 
-func TestMain(m *testing.M) { pgtest.Main(m) }
+func TestMain(m *testing.M) { proctest.Main(m) }
 
 var somePassed = regexp.MustCompile(`(?m)^# pass [1-9]`)
 
@@ -26,7 +28,11 @@ func TestRealClientsWork(t *testing.T) {
 	}
 	for _, file := range files {
 		t.Run(file, func(t *testing.T) {
-			s := apptest.Start(t)
+			s := apptest.Start(t, func(settings *app.Settings) {
+				if file == "documents.test.js" {
+					settings.GraphQL.Documents = graphqlserver.OnlyPublished
+				}
+			})
 			s.Exec(`insert into member (id, nickname, role) values (1, 'creator', 'CREATOR'), (2, 'fan', 'USER');
 				insert into creator_following (member_id, creator_id, created_at) values (2, 1, '2026-01-01Z');
 				insert into server (id, manager_id, name) values (1, 1, 'server');
@@ -41,7 +47,7 @@ func TestRealClientsWork(t *testing.T) {
 			node.Env = append(os.Environ(),
 				"GRAPHQL_URL="+s.URL+"/graphql", "NOW="+s.Clock.Now().Format(time.RFC3339),
 				"CREATOR_ID=1", "CREATOR_TOKEN="+s.Token(1), "FAN_TOKEN="+s.Token(2),
-				"CONTROL_URL="+serveControls(t, s))
+				"CONTROL_URL="+serveControls(t, s), "HOMEFEED_BINARY="+proctest.Binary(t), "DATABASE_URL="+s.DatabaseURL)
 			if output, err := node.CombinedOutput(); err != nil || !somePassed.Match(output) {
 				t.Errorf("node: %v\n%s", err, output)
 			}

@@ -16,6 +16,7 @@ import (
 	"github.com/coder/websocket/wsjson"
 	otlp "go.opentelemetry.io/proto/otlp/trace/v1"
 
+	"github.com/homefeed-bff/homefeed/internal/testkit/expect"
 	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 	"github.com/homefeed-bff/homefeed/internal/testkit/redistest"
 )
@@ -107,6 +108,7 @@ func TestAStreamsSpansEndWhileItIsOpenAndItsLaterEventsAddNone(t *testing.T) {
 	w := startTracing(t, proctest.Env{"OTEL_BSP_SCHEDULE_DELAY": "20"})
 	const watch = `subscription Watch { followingTabChanged { tab { onAirLives { title } } } }`
 	header := http.Header{"Authorization": {"Bearer " + proctest.Token(t, fan)}, "Accept": {"text/event-stream"}}
+	header.Set("apollographql-client-name", "phone-\xff") // the exporter refuses a text that is not UTF-8
 
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, w.URL+"/graphql?query="+url.QueryEscape(watch), nil)
 	proctest.Must(t, err)
@@ -135,6 +137,9 @@ func TestAStreamsSpansEndWhileItIsOpenAndItsLaterEventsAddNone(t *testing.T) {
 	}
 	for _, want := range []string{"GET /graphql > subscription Watch", "subscription Watch", "query Tab > section recentNews"} {
 		proctest.Await(t, want, func() bool { return slices.Contains(w.paths(""), want) })
+	}
+	for _, name := range []string{"GET /graphql", "subscription Watch"} {
+		expect.Contains(t, w.find(t, name).String(), "homefeed.client.name", "phone-?")
 	}
 
 	var changedAt uint64

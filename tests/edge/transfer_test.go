@@ -87,7 +87,7 @@ func TestLargeAnswersAreGzippedForClientsThatAsk(t *testing.T) {
 func (s *server) preflight(t *testing.T, origin string) answer {
 	t.Helper()
 	return s.send(t, http.MethodOptions, "/graphql", nil, "Origin", origin,
-		"Access-Control-Request-Method", "POST", "Access-Control-Request-Headers", "authorization,content-type")
+		"Access-Control-Request-Method", "POST", "Access-Control-Request-Headers", "apollographql-client-name,apollographql-client-version,authorization,content-type")
 }
 
 const allowOrigin = "Access-Control-Allow-Origin"
@@ -109,7 +109,7 @@ func TestOnlyListedOriginsMayReadAnswersAndRefusals(t *testing.T) {
 			wantHeader(t, "Access-Control-Allow-Credentials", "")
 		s.get(t, graphQLGet, "bad", "Origin", origin).want(t, 401).wantHeader(t, allowOrigin, allowed)
 	}
-	s.preflight(t, "https://app.example.com").wantHeader(t, "Access-Control-Allow-Headers", "authorization,content-type")
+	s.preflight(t, "https://app.example.com").wantHeader(t, "Access-Control-Allow-Headers", "apollographql-client-name,apollographql-client-version,authorization,content-type")
 }
 
 func TestByDefaultNoOtherOriginMayRead(t *testing.T) {

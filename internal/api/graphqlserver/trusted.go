@@ -64,7 +64,7 @@ func (s *Server) find(ctx context.Context, req request, policy Policy) (source, 
 	var refused *refusal
 	switch {
 	case req.Query == "" && id != "" && (policy == OnlyPublished || req.persisted == nil):
-		refused = refuse(persistedQueryNotInList, fmt.Sprintf("no document is published with the id %.200q", id))
+		refused = refuse(persistedQueryNotInList, fmt.Sprintf("no document is published with the id %.200q: publish it with `homefeed documents publish`", id))
 	case policy == OnlyPublished && req.Query != "":
 		if found.published = list.ByText(req.Query, s.documents.fingerprint); found.published != nil {
 			return found, nil

@@ -13,6 +13,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/homefeed-bff/homefeed/domain/cache"
+	"github.com/homefeed-bff/homefeed/domain/core"
 	trusted "github.com/homefeed-bff/homefeed/domain/document"
 	"github.com/homefeed-bff/homefeed/graph"
 	"github.com/homefeed-bff/homefeed/internal/telemetry/metrics"
@@ -55,55 +56,56 @@ func TestAFieldIsFoundThroughFragmentsAliasesInterfacesAndUnions(t *testing.T) {
 	}
 }
 
-// oneDocument is a store that always has that document.
-type oneDocument struct {
+// fixedTexts is a store that always has these documents, with their hashes as ids.
+type fixedTexts struct {
 	trusted.Store
-	text string
+	texts []string
 }
 
-func (oneDocument) ChangesSince(context.Context, cache.Position) (cache.Changes, error) {
+func (fixedTexts) ChangesSince(context.Context, cache.Position) (cache.Changes, error) {
 	return cache.Changes{Everything: true}, nil
 }
 
-func (s oneDocument) Published(context.Context, []string) ([]*trusted.Document, error) {
-	hash := trusted.HashOf(s.text)
-	return []*trusted.Document{{ID: hash, Hash: hash, Text: s.text}}, nil
+func (s fixedTexts) Published(context.Context, []string) ([]*trusted.Document, error) {
+	return core.Map(s.texts, func(text string) *trusted.Document {
+		return &trusted.Document{ID: trusted.HashOf(text), Hash: trusted.HashOf(text), Text: text}
+	}), nil
 }
 
-// BenchmarkPreparingTheTab times all that differs between the ways to send an operation, in turns, and reports the ratios.
+// BenchmarkPreparingTheTab sends one hash in turns to a server where it is published, and to one where it is an
+// automatic persisted query and nothing is published. It times all that differs between the two.
 func BenchmarkPreparingTheTab(b *testing.B) {
 	file, err := os.ReadFile("../web/examples/following-tab.graphql")
 	if err != nil {
 		b.Fatal(err)
 	}
-	// The same operation twice, so that one of the two is not published.
-	published, other := string(file), strings.Replace(string(file), "followingTab", "tab: followingTab", 1)
-	store, schema := oneDocument{text: published}, graph.NewExecutableSchema(graph.Config{})
-	s := New(Settings{Documents: RunAny}, Config{
-		Schema: schema, Observer: metrics.NewGraphQL(prometheus.NewRegistry()), FieldTimeout: time.Second,
-		Published: trusted.NewRegistry(store, store, Fingerprint), Usage: trusted.NewUsage(store, time.Now),
-	})
-	byHash := func(text string) request {
-		return request{persisted: &persistedQuery{Version: 1, Hash: trusted.HashOf(text)}}
+	serve := func(published ...string) *Server {
+		store := fixedTexts{texts: published}
+		return New(Settings{Documents: RunAny}, Config{
+			Schema: graph.NewExecutableSchema(graph.Config{}), Observer: metrics.NewGraphQL(prometheus.NewRegistry()),
+			Published: trusted.NewRegistry(store, store, Fingerprint), Usage: trusted.NewUsage(store, time.Now),
+		})
 	}
-	s.persisted.remember(request{Query: other, persisted: &persistedQuery{}})
-	requests := []request{byHash(published), byHash(other), {Query: other}}
-	took := make([]time.Duration, len(requests))
+	published, automatic := serve(string(file)), serve()
+	byHash := request{persisted: &persistedQuery{Version: 1, Hash: trusted.HashOf(string(file))}}
+	automatic.persisted.remember(request{Query: string(file), persisted: byHash.persisted})
+
+	const turn = 1000
+	took := map[*Server]time.Duration{}
 	for b.Loop() {
-		if err := s.Published.Refresh(b.Context()); err != nil {
-			b.Fatal(err)
-		}
-		for i, req := range requests {
+		for _, s := range []*Server{published, automatic} {
+			if err := s.Published.Refresh(b.Context()); err != nil {
+				b.Fatal(err)
+			}
 			began := time.Now()
-			for range 1000 {
-				if _, refused := s.prepare(b.Context(), req); refused != nil {
+			for range turn {
+				if _, refused := s.prepare(b.Context(), byHash); refused != nil {
 					b.Fatal(refused.errors)
 				}
 			}
-			took[i] += time.Since(began)
+			took[s] += time.Since(began)
 		}
 	}
-	b.ReportMetric(float64(took[0])/float64(b.N*1000), "ns/published")
-	b.ReportMetric(float64(took[0])/float64(took[1]), "published/automatic")
-	b.ReportMetric(float64(took[0])/float64(took[2]), "published/text")
+	b.ReportMetric(float64(took[published])/float64(b.N*turn), "ns/published")
+	b.ReportMetric(float64(took[published])/float64(took[automatic]), "published/automatic")
 }

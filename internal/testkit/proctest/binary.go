@@ -53,6 +53,15 @@ func Main(m *testing.M, cleanups ...func()) {
 	os.Exit(code)
 }
 
+// Binary returns the path of the program that is built from the checkout.
+func Binary(t testing.TB) string {
+	t.Helper()
+	Must(t, dependOnSources())
+	binary, err := build()
+	Must(t, err)
+	return binary
+}
+
 // Root returns the checkout's folder.
 func Root(t testing.TB) string {
 	t.Helper()

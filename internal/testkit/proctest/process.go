@@ -48,10 +48,7 @@ type Process struct {
 func (c Command) Start(t testing.TB, args ...string) *Process {
 	t.Helper()
 	if c.Binary == "" {
-		Must(t, dependOnSources())
-		var err error
-		c.Binary, err = build()
-		Must(t, err)
+		c.Binary = Binary(t)
 	}
 	env := patientEnv()
 	maps.Copy(env, Env{
