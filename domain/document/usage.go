@@ -2,7 +2,6 @@ package document
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -17,27 +16,27 @@ type Usage struct {
 	clock core.Clock
 
 	mu   sync.RWMutex
-	runs map[run]lastRun
+	runs map[run]bool // since the last Save
+
+	// Only Save uses these.
+	minute  time.Time
+	seen    map[run]bool // in that minute
+	unsaved map[Use]time.Time
 }
 
-// run holds only what is published, so no caller can make the map grow beyond that.
+// run holds only what is published, so no caller can make a map of them grow beyond that.
 type run struct {
 	version   *Version  // nil if the request named no published version
 	document  *Document // nil if the operation is not published
 	operation string
 }
 
-type lastRun struct {
-	minute  int64 // since 1970
-	isSaved bool
-}
-
 // NewUsage returns a usage with nothing to save.
 func NewUsage(store Store, clock core.Clock) *Usage {
-	return &Usage{store: store, clock: clock, runs: map[run]lastRun{}}
+	return &Usage{store: store, clock: clock, runs: map[run]bool{}, seen: map[run]bool{}, unsaved: map[Use]time.Time{}}
 }
 
-// Note says that an operation runs now. The version comes from List.Version. It and the match may each be nil.
+// Note says that an operation runs. The version comes from List.Version. It and the match may each be nil.
 func (u *Usage) Note(version *Version, match Match, operation string) {
 	if match == nil && version != nil {
 		u.note(run{version: version})
@@ -48,55 +47,45 @@ func (u *Usage) Note(version *Version, match Match, operation string) {
 }
 
 func (u *Usage) note(r run) {
-	minute := u.minute()
 	u.mu.RLock()
-	last := u.runs[r]
+	isNoted := u.runs[r]
 	u.mu.RUnlock()
-	if last.minute < minute {
+	if !isNoted {
 		u.mu.Lock()
-		defer u.mu.Unlock()
-		if u.runs[r].minute < minute {
-			u.runs[r] = lastRun{minute: minute}
-		}
+		u.runs[r] = true
+		u.mu.Unlock()
 	}
 }
 
-func (u *Usage) minute() int64 { return u.clock.Now().Unix() / 60 }
-
-// Save stores what has not been stored yet. After a failure the next call tries again.
+// Save stores what has run since the last call, as having run now. Call it often, from one goroutine.
+// After a failure the next call tries again.
 func (u *Usage) Save(ctx context.Context) error {
-	u.mu.RLock()
-	runs := maps.Clone(u.runs)
-	u.mu.RUnlock()
-	uses := map[Use]time.Time{}
-	for r, last := range runs {
-		if last.isSaved {
+	u.mu.Lock()
+	runs := u.runs
+	u.runs = map[run]bool{}
+	u.mu.Unlock()
+
+	if now := u.clock.Now().Truncate(time.Minute); !now.Equal(u.minute) {
+		u.minute = now
+		clear(u.seen)
+	}
+	for r := range runs {
+		if u.seen[r] {
 			continue
 		}
+		u.seen[r] = true
 		for _, use := range r.uses() {
-			if at := time.Unix(last.minute*60, 0); at.After(uses[use]) {
-				uses[use] = at
-			}
+			u.unsaved[use] = u.minute
 		}
 	}
-	if len(uses) > 0 {
-		if err := u.store.RecordUses(ctx, uses); err != nil {
-			return err
-		}
+	if len(u.unsaved) == 0 {
+		return nil
 	}
-	now := u.minute()
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	for r, saved := range runs {
-		switch {
-		case u.runs[r] != saved: // it has run again since
-		case saved.minute < now:
-			delete(u.runs, r)
-		default:
-			u.runs[r] = lastRun{minute: saved.minute, isSaved: true}
-		}
+	err := u.store.RecordUses(ctx, u.unsaved)
+	if err == nil {
+		clear(u.unsaved)
 	}
-	return nil
+	return err
 }
 
 // uses says whose use a run is. Unless the request named a version that has the document, it counts for every
