@@ -25,6 +25,8 @@ models:
       - github.com/99designs/gqlgen/graphql.Int64
   DateTime:
     model: github.com/homefeed-bff/homefeed/graph/model.DateTime
+  JSON:
+    model: github.com/homefeed-bff/homefeed/graph/model.PublicJSON
   FollowingTab:
     fields:
       newsGroups: { resolver: true }

@@ -22,6 +22,7 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/following"
 	"github.com/homefeed-bff/homefeed/domain/member"
 	"github.com/homefeed-bff/homefeed/domain/news"
+	"github.com/homefeed-bff/homefeed/domain/publicdata"
 	"github.com/homefeed-bff/homefeed/domain/recommendation"
 	"github.com/homefeed-bff/homefeed/domain/stream"
 	"github.com/homefeed-bff/homefeed/graph/loaders"
@@ -43,12 +44,14 @@ type ResolverRoot interface {
 	Audio() AudioResolver
 	Creator() CreatorResolver
 	FollowingTab() FollowingTabResolver
+	Live() LiveResolver
 	LiveRoom() LiveRoomResolver
 	Mutation() MutationResolver
 	News() NewsResolver
 	Photo() PhotoResolver
 	Post() PostResolver
 	Query() QueryResolver
+	Schedule() ScheduleResolver
 	Subscription() SubscriptionResolver
 	Viewer() ViewerResolver
 }
@@ -68,6 +71,7 @@ type ComplexityRoot struct {
 type AudioResolver interface {
 	Creator(ctx context.Context, obj *creator.Audio) (*member.Creator, error)
 	CoverImageURL(ctx context.Context, obj *creator.Audio) (*string, error)
+	PublicData(ctx context.Context, obj *creator.Audio) (*publicdata.JSON, error)
 }
 type CreatorResolver interface {
 	IsOnAir(ctx context.Context, obj *member.Creator) (bool, error)
@@ -75,12 +79,17 @@ type CreatorResolver interface {
 	Audios(ctx context.Context, obj *member.Creator, first int, after *string) (*core.Page[*creator.Audio], error)
 	LiveRooms(ctx context.Context, obj *member.Creator, first int, after *string) (*core.Page[*creator.LiveRoom], error)
 	NotificationLevel(ctx context.Context, obj *member.Creator) (member.NotificationLevel, error)
+	PublicData(ctx context.Context, obj *member.Creator) (*publicdata.JSON, error)
 }
 type FollowingTabResolver interface {
 	NewsGroups(ctx context.Context, obj *following.Tab, first int, after *string, filter *news.Filter) (*core.Page[*news.Group], error)
 }
+type LiveResolver interface {
+	PublicData(ctx context.Context, obj *following.Live) (*publicdata.JSON, error)
+}
 type LiveRoomResolver interface {
 	Creator(ctx context.Context, obj *creator.LiveRoom) (*member.Creator, error)
+	PublicData(ctx context.Context, obj *creator.LiveRoom) (*publicdata.JSON, error)
 }
 type MutationResolver interface {
 	PostAccessUpdate(ctx context.Context, postID string, memberID string, isGranted bool) (*model.PostAccessUpdatePayload, error)
@@ -123,15 +132,19 @@ type MutationResolver interface {
 }
 type NewsResolver interface {
 	Target(ctx context.Context, obj *news.News) (loaders.NewsTarget, error)
+
+	PublicData(ctx context.Context, obj *news.News) (*publicdata.JSON, error)
 }
 type PhotoResolver interface {
 	CoverImageURL(ctx context.Context, obj *creator.Photo) (*string, error)
 
 	Creator(ctx context.Context, obj *creator.Photo) (*member.Creator, error)
+	PublicData(ctx context.Context, obj *creator.Photo) (*publicdata.JSON, error)
 }
 type PostResolver interface {
 	Creator(ctx context.Context, obj *creator.ShownPost) (*member.Creator, error)
 	ImageURL(ctx context.Context, obj *creator.ShownPost) (*string, error)
+	PublicData(ctx context.Context, obj *creator.ShownPost) (*publicdata.JSON, error)
 }
 type QueryResolver interface {
 	Account(ctx context.Context, id string) (*member.Account, error)
@@ -146,6 +159,9 @@ type QueryResolver interface {
 	NewsExplain(ctx context.Context, memberID string, newsID string) (*news.Verdict, error)
 	Photo(ctx context.Context, id string) (*creator.Photo, error)
 	HomeRecommendations(ctx context.Context) (*loaders.Recommendations, error)
+}
+type ScheduleResolver interface {
+	PublicData(ctx context.Context, obj *following.Schedule) (*publicdata.JSON, error)
 }
 type SubscriptionResolver interface {
 	FollowingTabChanged(ctx context.Context, only []following.SectionName) (<-chan *stream.Change, error)
@@ -295,7 +311,7 @@ func newExecutionContext(
 	}
 }
 
-//go:embed "back_office.graphqls" "common.graphqls" "community.graphqls" "controls.graphqls" "following.graphqls" "groups.graphqls" "lookup.graphqls" "member.graphqls" "news.graphqls" "notification.graphqls" "photo.graphqls" "recommendation.graphqls" "studio.graphqls"
+//go:embed "back_office.graphqls" "common.graphqls" "community.graphqls" "controls.graphqls" "following.graphqls" "groups.graphqls" "lookup.graphqls" "member.graphqls" "news.graphqls" "notification.graphqls" "photo.graphqls" "public_data.graphqls" "recommendation.graphqls" "studio.graphqls"
 var sourcesFS embed.FS
 
 func sourceData(filename string) string {
@@ -318,6 +334,7 @@ var sources = []*ast.Source{
 	{Name: "news.graphqls", Input: sourceData("news.graphqls"), BuiltIn: false},
 	{Name: "notification.graphqls", Input: sourceData("notification.graphqls"), BuiltIn: false},
 	{Name: "photo.graphqls", Input: sourceData("photo.graphqls"), BuiltIn: false},
+	{Name: "public_data.graphqls", Input: sourceData("public_data.graphqls"), BuiltIn: false},
 	{Name: "recommendation.graphqls", Input: sourceData("recommendation.graphqls"), BuiltIn: false},
 	{Name: "studio.graphqls", Input: sourceData("studio.graphqls"), BuiltIn: false},
 }
@@ -389,6 +406,8 @@ func (ec *executionContext) childFields_Audio(ctx context.Context, field graphql
 		return ec.fieldContext_Audio_creator(ctx, field)
 	case "coverImageUrl":
 		return ec.fieldContext_Audio_coverImageUrl(ctx, field)
+	case "publicData":
+		return ec.fieldContext_Audio_publicData(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Audio", field.Name)
 }
@@ -587,6 +606,8 @@ func (ec *executionContext) childFields_Creator(ctx context.Context, field graph
 		return ec.fieldContext_Creator_liveRooms(ctx, field)
 	case "notificationLevel":
 		return ec.fieldContext_Creator_notificationLevel(ctx, field)
+	case "publicData":
+		return ec.fieldContext_Creator_publicData(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Creator", field.Name)
 }
@@ -771,6 +792,8 @@ func (ec *executionContext) childFields_Live(ctx context.Context, field graphql.
 		return ec.fieldContext_Live_title(ctx, field)
 	case "startedAt":
 		return ec.fieldContext_Live_startedAt(ctx, field)
+	case "publicData":
+		return ec.fieldContext_Live_publicData(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Live", field.Name)
 }
@@ -805,6 +828,8 @@ func (ec *executionContext) childFields_LiveRoom(ctx context.Context, field grap
 		return ec.fieldContext_LiveRoom_isActive(ctx, field)
 	case "creator":
 		return ec.fieldContext_LiveRoom_creator(ctx, field)
+	case "publicData":
+		return ec.fieldContext_LiveRoom_publicData(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type LiveRoom", field.Name)
 }
@@ -1021,6 +1046,8 @@ func (ec *executionContext) childFields_News(ctx context.Context, field graphql.
 		return ec.fieldContext_News_target(ctx, field)
 	case "isTruncated":
 		return ec.fieldContext_News_isTruncated(ctx, field)
+	case "publicData":
+		return ec.fieldContext_News_publicData(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type News", field.Name)
 }
@@ -1149,6 +1176,8 @@ func (ec *executionContext) childFields_Photo(ctx context.Context, field graphql
 		return ec.fieldContext_Photo_createdAt(ctx, field)
 	case "creator":
 		return ec.fieldContext_Photo_creator(ctx, field)
+	case "publicData":
+		return ec.fieldContext_Photo_publicData(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Photo", field.Name)
 }
@@ -1203,6 +1232,8 @@ func (ec *executionContext) childFields_Post(ctx context.Context, field graphql.
 		return ec.fieldContext_Post_creator(ctx, field)
 	case "imageUrl":
 		return ec.fieldContext_Post_imageUrl(ctx, field)
+	case "publicData":
+		return ec.fieldContext_Post_publicData(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Post", field.Name)
 }
@@ -1303,6 +1334,8 @@ func (ec *executionContext) childFields_Schedule(ctx context.Context, field grap
 		return ec.fieldContext_Schedule_scheduledAt(ctx, field)
 	case "isOnAir":
 		return ec.fieldContext_Schedule_isOnAir(ctx, field)
+	case "publicData":
+		return ec.fieldContext_Schedule_publicData(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Schedule", field.Name)
 }
@@ -3417,6 +3450,29 @@ func (ec *executionContext) fieldContext_Audio_coverImageUrl(_ context.Context, 
 	return graphql.NewScalarFieldContext("Audio", field, true, true, "String")
 }
 
+func (ec *executionContext) _Audio_publicData(ctx context.Context, field graphql.CollectedField, obj *creator.Audio) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Audio_publicData(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Audio().PublicData(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *publicdata.JSON) graphql.Marshaler {
+			return ec.marshalOJSON2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋpublicdataᚐJSON(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Audio_publicData(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Audio", field, true, true, "JSON")
+}
+
 func (ec *executionContext) _AudioAnnouncePayload_newsId(ctx context.Context, field graphql.CollectedField, obj *model.AudioAnnouncePayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -4890,6 +4946,29 @@ func (ec *executionContext) fieldContext_Creator_notificationLevel(_ context.Con
 	return graphql.NewScalarFieldContext("Creator", field, true, true, "NotificationLevel")
 }
 
+func (ec *executionContext) _Creator_publicData(ctx context.Context, field graphql.CollectedField, obj *member.Creator) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Creator_publicData(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Creator().PublicData(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *publicdata.JSON) graphql.Marshaler {
+			return ec.marshalOJSON2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋpublicdataᚐJSON(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Creator_publicData(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Creator", field, true, true, "JSON")
+}
+
 func (ec *executionContext) _CreatorConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *core.Page[*member.Creator]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -6211,6 +6290,29 @@ func (ec *executionContext) fieldContext_Live_startedAt(_ context.Context, field
 	return graphql.NewScalarFieldContext("Live", field, false, false, "DateTime")
 }
 
+func (ec *executionContext) _Live_publicData(ctx context.Context, field graphql.CollectedField, obj *following.Live) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Live_publicData(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Live().PublicData(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *publicdata.JSON) graphql.Marshaler {
+			return ec.marshalOJSON2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋpublicdataᚐJSON(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Live_publicData(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Live", field, true, true, "JSON")
+}
+
 func (ec *executionContext) _LiveEndPayload_live(ctx context.Context, field graphql.CollectedField, obj *model.LiveEndPayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -6489,6 +6591,29 @@ func (ec *executionContext) fieldContext_LiveRoom_creator(_ context.Context, fie
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _LiveRoom_publicData(ctx context.Context, field graphql.CollectedField, obj *creator.LiveRoom) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LiveRoom_publicData(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.LiveRoom().PublicData(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *publicdata.JSON) graphql.Marshaler {
+			return ec.marshalOJSON2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋpublicdataᚐJSON(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_LiveRoom_publicData(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LiveRoom", field, true, true, "JSON")
 }
 
 func (ec *executionContext) _LiveRoomConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *core.Page[*creator.LiveRoom]) (ret graphql.Marshaler) {
@@ -10519,6 +10644,29 @@ func (ec *executionContext) fieldContext_News_isTruncated(_ context.Context, fie
 	return graphql.NewScalarFieldContext("News", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _News_publicData(ctx context.Context, field graphql.CollectedField, obj *news.News) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_News_publicData(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.News().PublicData(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *publicdata.JSON) graphql.Marshaler {
+			return ec.marshalOJSON2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋpublicdataᚐJSON(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_News_publicData(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("News", field, true, true, "JSON")
+}
+
 func (ec *executionContext) _NewsConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *core.Page[*news.News]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -11466,6 +11614,29 @@ func (ec *executionContext) fieldContext_Photo_creator(_ context.Context, field 
 	return fc, nil
 }
 
+func (ec *executionContext) _Photo_publicData(ctx context.Context, field graphql.CollectedField, obj *creator.Photo) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Photo_publicData(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Photo().PublicData(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *publicdata.JSON) graphql.Marshaler {
+			return ec.marshalOJSON2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋpublicdataᚐJSON(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Photo_publicData(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Photo", field, true, true, "JSON")
+}
+
 func (ec *executionContext) _PhotoAnnouncePayload_newsId(ctx context.Context, field graphql.CollectedField, obj *model.PhotoAnnouncePayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -11863,6 +12034,29 @@ func (ec *executionContext) _Post_imageUrl(ctx context.Context, field graphql.Co
 }
 func (ec *executionContext) fieldContext_Post_imageUrl(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Post", field, true, true, "String")
+}
+
+func (ec *executionContext) _Post_publicData(ctx context.Context, field graphql.CollectedField, obj *creator.ShownPost) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Post_publicData(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Post().PublicData(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *publicdata.JSON) graphql.Marshaler {
+			return ec.marshalOJSON2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋpublicdataᚐJSON(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Post_publicData(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Post", field, true, true, "JSON")
 }
 
 func (ec *executionContext) _PostAccessUpdatePayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *model.PostAccessUpdatePayload) (ret graphql.Marshaler) {
@@ -13095,6 +13289,29 @@ func (ec *executionContext) _Schedule_isOnAir(ctx context.Context, field graphql
 }
 func (ec *executionContext) fieldContext_Schedule_isOnAir(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Schedule", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Schedule_publicData(ctx context.Context, field graphql.CollectedField, obj *following.Schedule) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Schedule_publicData(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Schedule().PublicData(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *publicdata.JSON) graphql.Marshaler {
+			return ec.marshalOJSON2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋpublicdataᚐJSON(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Schedule_publicData(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Schedule", field, true, true, "JSON")
 }
 
 func (ec *executionContext) _ScheduleConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *core.Page[*following.Schedule]) (ret graphql.Marshaler) {
@@ -16465,6 +16682,12 @@ func (ec *executionContext) _Audio(ctx context.Context, sel ast.SelectionSet, ob
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Audio_coverImageUrl(ctx, field, obj)
 				})
+		case "publicData":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Audio_publicData(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -17173,6 +17396,12 @@ func (ec *executionContext) _Creator(ctx context.Context, sel ast.SelectionSet, 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Creator_notificationLevel(ctx, field, obj)
 				})
+		case "publicData":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Creator_publicData(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -17826,23 +18055,29 @@ func (ec *executionContext) _Live(ctx context.Context, sel ast.SelectionSet, obj
 		case "id":
 			out.Values[i] = ec._Live_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "creator":
 			out.Values[i] = ec._Live_creator(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "title":
 			out.Values[i] = ec._Live_title(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "startedAt":
 			out.Values[i] = ec._Live_startedAt(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "publicData":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Live_publicData(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -17954,6 +18189,12 @@ func (ec *executionContext) _LiveRoom(ctx context.Context, sel ast.SelectionSet,
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._LiveRoom_creator(ctx, field, obj)
+				})
+		case "publicData":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._LiveRoom_publicData(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -19012,6 +19253,12 @@ func (ec *executionContext) _News(ctx context.Context, sel ast.SelectionSet, obj
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "publicData":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._News_publicData(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -19464,6 +19711,12 @@ func (ec *executionContext) _Photo(ctx context.Context, sel ast.SelectionSet, ob
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Photo_creator(ctx, field, obj)
 				})
+		case "publicData":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Photo_publicData(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -19652,6 +19905,12 @@ func (ec *executionContext) _Post(ctx context.Context, sel ast.SelectionSet, obj
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Post_imageUrl(ctx, field, obj)
+				})
+		case "publicData":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Post_publicData(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -20110,38 +20369,44 @@ func (ec *executionContext) _Schedule(ctx context.Context, sel ast.SelectionSet,
 		case "id":
 			out.Values[i] = ec._Schedule_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "creator":
 			out.Values[i] = ec._Schedule_creator(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "title":
 			out.Values[i] = ec._Schedule_title(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "type":
 			out.Values[i] = ec._Schedule_type(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "targetId":
 			out.Values[i] = ec._Schedule_targetId(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "scheduledAt":
 			out.Values[i] = ec._Schedule_scheduledAt(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "isOnAir":
 			out.Values[i] = ec._Schedule_isOnAir(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "publicData":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Schedule_publicData(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -22579,6 +22844,24 @@ func (ec *executionContext) marshalOInt2ᚖint(ctx context.Context, sel ast.Sele
 	_ = sel
 	_ = ctx
 	res := model.MarshalInt(*v)
+	return res
+}
+
+func (ec *executionContext) unmarshalOJSON2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋpublicdataᚐJSON(ctx context.Context, v any) (*publicdata.JSON, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := model.UnmarshalPublicJSON(v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOJSON2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋpublicdataᚐJSON(ctx context.Context, sel ast.SelectionSet, v *publicdata.JSON) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := model.MarshalPublicJSON(*v)
 	return res
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/following"
 	"github.com/homefeed-bff/homefeed/domain/member"
 	"github.com/homefeed-bff/homefeed/domain/news"
+	"github.com/homefeed-bff/homefeed/domain/publicdata"
 	"github.com/homefeed-bff/homefeed/domain/recommendation"
 	"github.com/homefeed-bff/homefeed/domain/stream"
 	"github.com/homefeed-bff/homefeed/graph/loaders"
@@ -204,6 +205,17 @@ func (ec *executionContext) planAudio(b *plan.Builder, selections ast.SelectionS
 					return append(out, "null"...)
 				}
 				return plan.AppendString(out, *v)
+			}))
+		case "publicData":
+			return plan.Resolved(b, plan.Resolver[T, *publicdata.JSON]{
+				Resolve: func(ctx context.Context, obj *T, _ plan.Arguments) (*publicdata.JSON, error) {
+					return ec.Resolvers.Audio().PublicData(ctx, obj)
+				},
+			}, plan.Scalar(func(out []byte, v *publicdata.JSON) []byte {
+				if v == nil {
+					return append(out, "null"...)
+				}
+				return model.AppendPublicJSON(out, *v)
 			}))
 		}
 		panic("unknown field " + field.Name)
@@ -410,6 +422,17 @@ func (ec *executionContext) planCreator(b *plan.Builder, selections ast.Selectio
 				},
 			}, plan.Scalar(func(out []byte, v member.NotificationLevel) []byte {
 				return plan.AppendString(out, string(v))
+			}))
+		case "publicData":
+			return plan.Resolved(b, plan.Resolver[T, *publicdata.JSON]{
+				Resolve: func(ctx context.Context, obj *T, _ plan.Arguments) (*publicdata.JSON, error) {
+					return ec.Resolvers.Creator().PublicData(ctx, obj)
+				},
+			}, plan.Scalar(func(out []byte, v *publicdata.JSON) []byte {
+				if v == nil {
+					return append(out, "null"...)
+				}
+				return model.AppendPublicJSON(out, *v)
 			}))
 		}
 		panic("unknown field " + field.Name)
@@ -631,6 +654,17 @@ func (ec *executionContext) planLive(b *plan.Builder, selections ast.SelectionSe
 			return plan.Copy(func(out []byte, obj *T) []byte {
 				return model.AppendDateTime(out, obj.StartedAt)
 			})
+		case "publicData":
+			return plan.Resolved(b, plan.Resolver[T, *publicdata.JSON]{
+				Resolve: func(ctx context.Context, obj *T, _ plan.Arguments) (*publicdata.JSON, error) {
+					return ec.Resolvers.Live().PublicData(ctx, obj)
+				},
+			}, plan.Scalar(func(out []byte, v *publicdata.JSON) []byte {
+				if v == nil {
+					return append(out, "null"...)
+				}
+				return model.AppendPublicJSON(out, *v)
+			}))
 		}
 		panic("unknown field " + field.Name)
 	})
@@ -678,6 +712,17 @@ func (ec *executionContext) planLiveRoom(b *plan.Builder, selections ast.Selecti
 					return ec.Resolvers.LiveRoom().Creator(ctx, obj)
 				},
 			}, ec.planCreator(b, field.Selections))
+		case "publicData":
+			return plan.Resolved(b, plan.Resolver[T, *publicdata.JSON]{
+				Resolve: func(ctx context.Context, obj *T, _ plan.Arguments) (*publicdata.JSON, error) {
+					return ec.Resolvers.LiveRoom().PublicData(ctx, obj)
+				},
+			}, plan.Scalar(func(out []byte, v *publicdata.JSON) []byte {
+				if v == nil {
+					return append(out, "null"...)
+				}
+				return model.AppendPublicJSON(out, *v)
+			}))
 		}
 		panic("unknown field " + field.Name)
 	})
@@ -920,6 +965,17 @@ func (ec *executionContext) planNews(b *plan.Builder, selections ast.SelectionSe
 			return plan.Copy(func(out []byte, obj *T) []byte {
 				return plan.AppendBoolean(out, obj.IsTruncated)
 			})
+		case "publicData":
+			return plan.Resolved(b, plan.Resolver[T, *publicdata.JSON]{
+				Resolve: func(ctx context.Context, obj *T, _ plan.Arguments) (*publicdata.JSON, error) {
+					return ec.Resolvers.News().PublicData(ctx, obj)
+				},
+			}, plan.Scalar(func(out []byte, v *publicdata.JSON) []byte {
+				if v == nil {
+					return append(out, "null"...)
+				}
+				return model.AppendPublicJSON(out, *v)
+			}))
 		}
 		panic("unknown field " + field.Name)
 	})
@@ -1103,6 +1159,17 @@ func (ec *executionContext) planPhoto(b *plan.Builder, selections ast.SelectionS
 					return ec.Resolvers.Photo().Creator(ctx, obj)
 				},
 			}, ec.planCreator(b, field.Selections))
+		case "publicData":
+			return plan.Resolved(b, plan.Resolver[T, *publicdata.JSON]{
+				Resolve: func(ctx context.Context, obj *T, _ plan.Arguments) (*publicdata.JSON, error) {
+					return ec.Resolvers.Photo().PublicData(ctx, obj)
+				},
+			}, plan.Scalar(func(out []byte, v *publicdata.JSON) []byte {
+				if v == nil {
+					return append(out, "null"...)
+				}
+				return model.AppendPublicJSON(out, *v)
+			}))
 		}
 		panic("unknown field " + field.Name)
 	})
@@ -1163,6 +1230,17 @@ func (ec *executionContext) planPost(b *plan.Builder, selections ast.SelectionSe
 					return append(out, "null"...)
 				}
 				return plan.AppendString(out, *v)
+			}))
+		case "publicData":
+			return plan.Resolved(b, plan.Resolver[T, *publicdata.JSON]{
+				Resolve: func(ctx context.Context, obj *T, _ plan.Arguments) (*publicdata.JSON, error) {
+					return ec.Resolvers.Post().PublicData(ctx, obj)
+				},
+			}, plan.Scalar(func(out []byte, v *publicdata.JSON) []byte {
+				if v == nil {
+					return append(out, "null"...)
+				}
+				return model.AppendPublicJSON(out, *v)
 			}))
 		}
 		panic("unknown field " + field.Name)
@@ -1229,6 +1307,17 @@ func (ec *executionContext) planSchedule(b *plan.Builder, selections ast.Selecti
 			return plan.Copy(func(out []byte, obj *T) []byte {
 				return plan.AppendBoolean(out, obj.IsOnAir)
 			})
+		case "publicData":
+			return plan.Resolved(b, plan.Resolver[T, *publicdata.JSON]{
+				Resolve: func(ctx context.Context, obj *T, _ plan.Arguments) (*publicdata.JSON, error) {
+					return ec.Resolvers.Schedule().PublicData(ctx, obj)
+				},
+			}, plan.Scalar(func(out []byte, v *publicdata.JSON) []byte {
+				if v == nil {
+					return append(out, "null"...)
+				}
+				return model.AppendPublicJSON(out, *v)
+			}))
 		}
 		panic("unknown field " + field.Name)
 	})

@@ -29,6 +29,7 @@ type Changes struct {
 	Until      Position
 	Everything bool // the log cannot tell, or has too much to list
 	Creators   []Change
+	PublicData PublicDataChanges
 }
 
 // Change says that a creator's rows in a table have changed.
@@ -54,6 +55,7 @@ type Tracker struct {
 	counter    atomic.Uint64
 	everything atomic.Uint64
 	caches     []*changeTimes
+	publicData changeTimes
 }
 
 // NewTracker returns a tracker that has seen nothing.
@@ -80,6 +82,7 @@ func (t *Tracker) CatchUp(read func(since Position) (Changes, error)) error {
 			}
 		}
 	}
+	t.invalidatePublicData(changes.PublicData)
 	if changes.Until != *since {
 		// Losing this race is fine: the winner's position is valid too, and what lies between is reported again.
 		t.seen.CompareAndSwap(since, &changes.Until)

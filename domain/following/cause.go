@@ -13,6 +13,8 @@ const (
 	RoomTopic      Topic = "room"      // a chat room: the chats of its participants
 	MessageTopic   Topic = "message"   // a chat room whose messages changed: the same
 	CharacterTopic Topic = "character" // an AI character: the chats of its partners
+
+	PublicDataTopic Topic = "public_data" // a row whose public_data changed: the streams that show it
 )
 
 // Cause is a kind of change, as the change log names it.

@@ -4,6 +4,7 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/member"
 	"github.com/homefeed-bff/homefeed/domain/news"
+	"github.com/homefeed-bff/homefeed/domain/publicdata"
 )
 
 // Detail is what a client can select below a section, and what can change while the items' exported fields stay the same.
@@ -12,10 +13,12 @@ type Detail struct {
 	Fields []string // as "Type.field"; selecting any of them selects the detail
 	// Values returns, for a section's items, numbers that differ whenever the detail does. It fails if another section that it needs has failed.
 	Values func(t *Tab, items any) ([]int64, error)
+	// Rows is set if the detail is a publicData. It names the rows whose values a stream must hold for a section's items.
+	Rows func(items any) []publicdata.Row
 }
 
 // Details lists them all.
-var Details = []*Detail{
+var Details = append([]*Detail{
 	{Fields: []string{"Creator.isOnAir"}, Values: func(t *Tab, items any) ([]int64, error) {
 		return creatorsWhere(items, func(c *member.Creator) bool { return t.IsOnAir(c.ID) }), t.result(SectionOnAir.Section).Err
 	}},
@@ -25,7 +28,7 @@ var Details = []*Detail{
 	{Values: targetValues, Fields: []string{
 		"Post.price", "Post.isAdult", "Audio.releaseAt", "Audio.isAdult", "Audio.createdAt", "Photo.releaseAt", "Photo.isAdult",
 	}},
-}
+}, publicDataDetails...)
 
 func creatorsWhere(items any, holds func(*member.Creator) bool) (ids []int64) {
 	for _, creator := range creatorsIn(items) {

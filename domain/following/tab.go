@@ -12,11 +12,15 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/creator"
 	"github.com/homefeed-bff/homefeed/domain/member"
 	"github.com/homefeed-bff/homefeed/domain/news"
+	"github.com/homefeed-bff/homefeed/domain/publicdata"
 )
 
 // Tab is one caller's tab at one moment. A section is read when it is first asked for, and once.
 // It fails on its own, and is empty for a caller who has to log in.
 type Tab struct {
+	// HeldPublicData is set in the tab of a stream that selects any publicData.
+	HeldPublicData *publicdata.Values
+
 	viewer *member.Viewer
 	reader *Reader  // nil if there is nothing to read
 	held   []Result // the sections of such a tab

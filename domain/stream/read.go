@@ -151,11 +151,15 @@ func (s *Stream) take(read *outcome) {
 	held.result, held.hash = read.result, read.hash
 	held.outdatedAt.Store(read.outdatedAt)
 	if read.result.Err != nil {
-		if s.failed == 0 {
-			s.retry.Reset(retryDelay)
-		}
-		s.failed |= sectionPart(held.index)
+		s.retryLater(sectionPart(held.index))
 	}
+}
+
+func (s *Stream) retryLater(failed parts) {
+	if s.failed == 0 {
+		s.retry.Reset(retryDelay)
+	}
+	s.failed |= failed
 }
 
 // timeLeft tells how much longer an event waits for a section, so that one change makes one event.

@@ -42,6 +42,8 @@ type Stream struct {
 	failed   parts             // to be tried again when retry fires
 	retry    *time.Timer
 	hasSent  bool
+
+	publicData heldPublicData
 }
 
 // Run sends changes until ctx ends, which returns nil, or until the member is deactivated or the mirror is stale. It closes the stream.
@@ -55,6 +57,7 @@ func (s *Stream) Run(ctx context.Context, changes chan<- *Change) error {
 		if err := s.readTouched(ctx); err != nil || ctx.Err() != nil { // sections may be unread if ctx has ended
 			return err
 		}
+		s.readPublicData(ctx)
 		change := s.change()
 		if change == nil {
 			waitedFor = 0
@@ -76,6 +79,7 @@ func (s *Stream) Run(ctx context.Context, changes chan<- *Change) error {
 func (s *Stream) change() *Change {
 	results := core.Map(s.sections, func(held *heldSection) following.Result { return held.result })
 	change := &Change{Tab: following.TabOf(s.viewer.Load(), results)}
+	change.Tab.HeldPublicData = s.publicData.values
 	for _, held := range s.sections {
 		if held.makesEvents && (held.compareDetails(change.Tab) || !s.hasSent || held.hash != 0 && held.hash != held.sentHash) {
 			change.Sections = append(change.Sections, held.section.Name)

@@ -10,6 +10,7 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/cache"
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/following"
+	"github.com/homefeed-bff/homefeed/domain/publicdata"
 )
 
 const (
@@ -48,6 +49,8 @@ type Config struct {
 	Sections []*following.Section // those that a stream may hold
 	Log      *slog.Logger
 
+	PublicData *publicdata.Service
+
 	StreamsPerMember int
 	Concurrency      int // reads of each section at one time, so that connections are left for queries
 }
@@ -60,8 +63,9 @@ type Watcher struct {
 	chats         *chatFinder
 	followedParts parts // the sections that are read again whenever the viewer is
 	// Each part has a queue of its own, so one that is stuck holds up no other.
-	viewerQueue   *queue
-	sectionQueues []*queue
+	viewerQueue     *queue
+	sectionQueues   []*queue
+	publicDataQueue *queue
 
 	position  cache.Position
 	confirmed chan struct{} // closed when the poll that is under way, or being tried again, succeeds
@@ -84,6 +88,8 @@ func NewWatcher(config Config) *Watcher {
 		sectionQueues: core.Map(config.Sections, func(*following.Section) *queue { return newQueue(config.Concurrency) }),
 		nextPoll:      make(chan struct{}),
 		sooner:        time.NewTimer(0),
+
+		publicDataQueue: newQueue(config.Concurrency),
 	}
 }
 
@@ -100,6 +106,7 @@ func (w *Watcher) Open(memberID int64, selected Selection) (*Stream, error) {
 	for _, held := range sections {
 		stream.holds |= sectionPart(held.index)
 	}
+	stream.holds |= publicDataPart
 	stream.touch(allParts)
 	return stream, w.streams.add(stream, w.config.StreamsPerMember)
 }
@@ -163,6 +170,7 @@ func (w *Watcher) touchStreams(activity Activity) {
 		case following.MemberTopic, following.ProfileTopic:
 			ofMembers[entry.Subject] |= touched
 		case following.RoomTopic, following.MessageTopic, following.CharacterTopic: // the chat finder finds whom these concern
+		case following.PublicDataTopic: // see touchPublicData
 		}
 	}
 	now := w.config.Reader.Clock.Now()
@@ -173,5 +181,6 @@ func (w *Watcher) touchStreams(activity Activity) {
 			s.touch(ofMembers[s.memberID] | s.touchedByCreators(ofCreators) | s.touchedByTime(now))
 		}
 	})
+	w.touchPublicData(activity.Entries)
 	w.chats.add(activity.Entries)
 }

@@ -68,6 +68,8 @@ var appenders = map[string]string{
 	"MarshalID":        "plan.AppendString",
 	"MarshalNumericID": "model.AppendNumericID",
 	"MarshalDateTime":  "model.AppendDateTime",
+
+	"MarshalPublicJSON": "model.AppendPublicJSON",
 }
 
 // appenderOf returns the function that appends a scalar, if it has one and nil means null.

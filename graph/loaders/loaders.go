@@ -13,6 +13,7 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/creator"
 	"github.com/homefeed-bff/homefeed/domain/following"
 	"github.com/homefeed-bff/homefeed/domain/member"
+	"github.com/homefeed-bff/homefeed/domain/publicdata"
 	"github.com/homefeed-bff/homefeed/domain/recommendation"
 )
 
@@ -22,6 +23,7 @@ type Services struct {
 	Paywall    *creator.Paywall
 	Lookup     *creator.Lookup
 	Characters *recommendation.Service
+	PublicData *publicdata.Service
 
 	textBytes atomic.Int64 // see holdText
 }

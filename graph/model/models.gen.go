@@ -18,7 +18,7 @@ import (
 
 // The result of `audioAnnounce`.
 type AudioAnnouncePayload struct {
-	// The item's source key.
+	// The news item's id.
 	NewsID *string `json:"newsId,omitempty"`
 	// What is wrong with the input. Empty on success.
 	UserErrors []*UserError `json:"userErrors"`
@@ -104,7 +104,7 @@ type ContentRankInput struct {
 
 // One period's ranking of audio, or a part of it.
 type ContentRankingInput struct {
-	// Names the period, such as `2026-W26`. A creator ranking may have the same name.
+	// Names the period, such as `2026-W26`, in at most 255 bytes. A creator ranking may have the same name.
 	PeriodKey string `json:"periodKey"`
 	// When its items begin to show. The period's first publication decides this.
 	VisibleFrom time.Time `json:"visibleFrom"`
@@ -162,7 +162,7 @@ type CreatorRankInput struct {
 
 // One period's ranking, or a part of it.
 type CreatorRankingInput struct {
-	// Names the period, such as `2026-W26`.
+	// Names the period, such as `2026-W26`, in at most 255 bytes.
 	PeriodKey string `json:"periodKey"`
 	// When its items begin to show. The period's first publication decides this.
 	VisibleFrom time.Time `json:"visibleFrom"`
@@ -260,17 +260,17 @@ type MemberErasePayload struct {
 type MemberInput struct {
 	// The display name, at most 100 characters. A new member needs one.
 	Nickname graphql.Omittable[*string] `json:"nickname,omitempty"`
-	// A path on the CDN or an http(s) URL. Null clears it.
+	// A path on the CDN or an http(s) URL, of at most 500 characters. Null clears it.
 	ProfileImagePath graphql.Omittable[*string] `json:"profileImagePath,omitempty"`
 	// `USER` by default.
 	Role graphql.Omittable[*member.Role] `json:"role,omitempty"`
 	// `NONE` by default.
 	Gender graphql.Omittable[*member.Gender] `json:"gender,omitempty"`
-	// Such as `KR`. Null clears it.
+	// Such as `KR`, in at most 100 characters. Null clears it.
 	CountryCode graphql.Omittable[*string] `json:"countryCode,omitempty"`
 	// False by default.
 	IsIdentityVerified graphql.Omittable[*bool] `json:"isIdentityVerified,omitempty"`
-	// True by default. An inactive member is anonymous, and hidden as a creator.
+	// True by default. False suspends the member: they count as logged out, and are hidden as a creator.
 	IsActive graphql.Omittable[*bool] `json:"isActive,omitempty"`
 }
 
@@ -354,7 +354,7 @@ type PostAccessUpdatePayload struct {
 
 // The result of `postAnnounce`.
 type PostAnnouncePayload struct {
-	// The item's source key.
+	// The news item's id.
 	NewsID *string `json:"newsId,omitempty"`
 	// What is wrong with the input. Empty on success.
 	UserErrors []*UserError `json:"userErrors"`

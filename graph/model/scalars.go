@@ -13,6 +13,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/publicdata"
 )
 
 // MarshalNumericID writes a numeric id.
@@ -69,4 +70,17 @@ func UnmarshalDateTime(value any) (time.Time, error) {
 		return time.Time{}, core.NewError(core.BadUserInput, "the DateTime has no offset: end it with Z or one like +09:00")
 	}
 	return time.Time{}, core.NewError(core.BadUserInput, "a DateTime must be an RFC 3339 string, like 2026-06-25T18:30:00+09:00")
+}
+
+// MarshalPublicJSON writes a stored JSON value as it is.
+func MarshalPublicJSON(value publicdata.JSON) graphql.Marshaler {
+	return graphql.WriterFunc(func(w io.Writer) { _, _ = io.WriteString(w, string(value)) })
+}
+
+// AppendPublicJSON appends a stored JSON value as it is.
+func AppendPublicJSON(out []byte, value publicdata.JSON) []byte { return append(out, value...) }
+
+// UnmarshalPublicJSON refuses every value. gqlgen asks for it, although no argument has the type.
+func UnmarshalPublicJSON(any) (publicdata.JSON, error) {
+	return "", core.NewError(core.BadUserInput, "a JSON value can only be read")
 }

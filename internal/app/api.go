@@ -14,6 +14,7 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/inbox"
 	"github.com/homefeed-bff/homefeed/domain/member"
 	"github.com/homefeed-bff/homefeed/domain/news"
+	"github.com/homefeed-bff/homefeed/domain/publicdata"
 	"github.com/homefeed-bff/homefeed/domain/stream"
 	"github.com/homefeed-bff/homefeed/graph/loaders"
 	"github.com/homefeed-bff/homefeed/internal/api/ical"
@@ -43,14 +44,16 @@ func (a *App) newAPI(ctx context.Context) (*resolvers.Resolver, error) {
 	items, feeds := itemdb.NewItems(a.DB), newsdb.NewFeeds(a.DB)
 	paywall, studio := &creator.Paywall{Store: itemdb.NewPurchases(a.DB)}, &creator.Studio{Store: items, Clock: a.Clock}
 	reader := a.newReader(items, feeds, publisher.Inboxes, paywall, newsMetrics)
+	publicData := publicdata.NewService(items, reader.Members.Tracker, uint64(a.settings.CacheMiB)<<20/4, metrics.NewOversizedPublicData(a.registry))
+	metrics.NewCache(a.registry, "public_data", publicData.CacheStats)
 	watcher := stream.NewWatcher(stream.Config{
-		Changes: changedb.New(a.DB), Reader: reader, Sections: following.Sections, Log: a.Log,
+		Changes: changedb.New(a.DB), Reader: reader, Sections: following.Sections, PublicData: publicData, Log: a.Log,
 		StreamsPerMember: a.settings.StreamsPerMember, Concurrency: a.settings.StreamConcurrency,
 	})
 	a.background = append(a.background, watcher.Run)
 	return &resolvers.Resolver{
 		Services: &loaders.Services{
-			Reader: reader, Paywall: paywall, Characters: a.newCharacters(),
+			Reader: reader, Paywall: paywall, Characters: a.newCharacters(), PublicData: publicData,
 			Lookup: &creator.Lookup{Store: itemdb.NewLookups(a.DB), Catalog: reader.Catalog, Paywall: paywall},
 		},
 		Watcher: watcher, Studio: studio, Publisher: publisher, Eraser: eraser, Community: community, IsMirror: a.monitor.IsMirror,

@@ -84,6 +84,24 @@ call bff.watch('bff.erased_member', 'creator', 'id');
 call bff.watch('bff.erased_member', 'profile', 'id');
 call bff.watch('bff.client_document', 'creator', 'nobody');
 
+-- public_data may change many times a second, as a count of likes does. So it is not in bff.read_columns, but has a topic
+-- of its own, whose subject is the row. domain/publicdata lists the same tables.
+do $$
+declare
+    each_one record;
+begin
+    for each_one in
+        select * from unnest('{member, live_room, content, photo, creator_community}'::regclass[]) relation, (values
+            ('insert', 'new.public_data is not null'),
+            ('delete', 'old.public_data is not null'),
+            ('update', 'record_image_ne(row(old.id, old.public_data), row(new.id, new.public_data))')
+        ) t (event, condition)
+    loop
+        execute format('create or replace trigger %I after %s on %s for each row when (%s) execute function bff.log_change(%L, %L)',
+                       'log_public_data_' || each_one.event, each_one.event, each_one.relation, each_one.condition, 'public_data', 'id');
+    end loop;
+end $$;
+
 -- Whether the log still holds all that happened since a snapshot.
 create or replace function bff.log_covers(since pg_snapshot) returns boolean language plpgsql stable as $$
 begin
@@ -115,22 +133,31 @@ $$;
 
 -- What has changed of creators since a snapshot, each once, as "creator:table". A null says that the log cannot tell, that there are
 -- over 2,000 of those, or that there are over 100,000 entries, which would take a request too long to read.
+-- A row whose public_data has changed is listed as "id:public_data". If those do not fit too, "*:public_data" stands for them all.
 -- Sequential scans are off because a plan made while the log was empty must still serve after a bulk load.
 create or replace function bff.changed_creators(since pg_snapshot) returns text[]
 language plpgsql stable set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
 declare
-    creators text[];
+    topics  text[] := '{creator,public_data}';
+    changes text[];
 begin
     if bff.log_covers(since) then
-        creators := array(
-            select distinct case when e.place <= 100000 then e.subject || ':' || coalesce(e.source, '') end
-            from (select log.subject, log.source, row_number() over () as place from bff.entries_since(since, '{creator}') log limit 100001) e
-            limit 2001);
+        for try in 1..2 loop
+            changes := array(
+                select distinct case when e.place <= 100000 then e.subject || ':' || coalesce(nullif(e.topic, 'creator'), e.source, '') end
+                from (select log.*, row_number() over () as place from bff.entries_since(since, topics) log limit 100001) e
+                limit 2001);
+            if cardinality(changes) <= 2000 and array_position(changes, null) is null then
+                return case try when 1 then changes else array_append(changes, '*:public_data') end;
+            end if;
+            topics := '{creator}';
+        end loop;
     end if;
-    return case when cardinality(creators) <= 2000 then creators else '{null}' end;
+    return '{null}';
 end $$;
 
 -- The same for streams: every topic, with each entry's details. A null subject says that the log cannot tell, or has too many entries.
+-- Too many changes to public_data are one entry with no source, which stands for every row.
 create or replace function bff.activity_since(since pg_snapshot)
 returns table (topic text, subject bigint, source text)
 language plpgsql stable rows 10 set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
@@ -139,7 +166,10 @@ begin
         return query
             select distinct e.topic, case when e.place <= 100000 then e.subject end, e.source
             from (select log.*, row_number() over () as place
-                  from bff.entries_since(since, '{creator,member,profile,room,message,character}') log limit 100001) e;
+                  from bff.entries_since(since, '{creator,member,profile,room,message,character}') log limit 100001) e
+            union
+            select 'public_data', case when e.place <= 2000 then e.subject else 0 end, case when e.place <= 2000 then e.source end
+            from (select log.*, row_number() over () as place from bff.entries_since(since, '{public_data}') log limit 2001) e;
     else
         return query select 'creator', null::bigint, null;
     end if;

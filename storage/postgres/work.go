@@ -24,7 +24,8 @@ var (
 	ChatPages        = newWork("chat_pages", connpool.Ordinary)
 	LongChatReads    = newWork("long_chats", connpool.Paced)
 	ChatChanges      = newWork("chat_changes", connpool.Ordinary)
-	Lookups          = newWork("lookups", connpool.Ordinary)   // items and lists, outside the tab
+	Lookups          = newWork("lookups", connpool.Ordinary) // items and lists, outside the tab
+	PublicDataReads  = newWork("public_data", connpool.Ordinary)
 	PurchaseReads    = newWork("purchases", connpool.Ordinary) // those that are not among a member's latest
 	Calendars        = newWork("calendars", connpool.Ordinary)
 	ServerReads      = newWork("servers", connpool.Ordinary)

@@ -90,7 +90,8 @@ func TestTheBudgetIsAboutTenFullTabs(t *testing.T) {
 	w := start(t)
 	// The tab is that of the first release, whose queries must keep fitting.
 	added := []string{"Creator.isOnAir", "Creator.notificationLevel", "News.isLocked", "News.isTruncated", "ChatRoom.lastMessageType",
-		"Creator.isFavorite", "FollowingTab.upcomingSchedules", "FollowingTab.unreadNewsCount", "FollowingTab.news", "FollowingTab.newsGroups"}
+		"Creator.isFavorite", "FollowingTab.upcomingSchedules", "FollowingTab.unreadNewsCount", "FollowingTab.news", "FollowingTab.newsGroups",
+		"Creator.publicData", "Live.publicData", "Schedule.publicData", "News.publicData"}
 	tabs := func(n int) string {
 		return `{ ` + numbered(n, `t#: followingTab { ...Tab }`) + `} fragment Tab on FollowingTab ` + everyField("FollowingTab", added...)
 	}

@@ -60,6 +60,7 @@ func TestAnUpdateIsLoggedOnlyIfItChangesAColumnThatIsRead(t *testing.T) {
 const changesOfColumnsSQL = `
 select format(case atttypid when 'boolean'::regtype then '%1$I = not %1$I'
                             when 'text'::regtype then $$%1$I = concat(%1$I, 'x')$$
+                            when 'jsonb'::regtype then $$%1$I = '1'$$
                             when 'timestamptz'::regtype then $$%1$I = coalesce(%1$I, now()) + interval '1 day'$$
                             else '%1$I = coalesce(%1$I, 0) + 1000' end, attname)
 from pg_attribute where attrelid = $1::text::regclass and attnum > 0 and not attisdropped and attname <> 'extra'`

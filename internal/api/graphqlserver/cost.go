@@ -10,6 +10,7 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/creator"
 	"github.com/homefeed-bff/homefeed/domain/following"
+	"github.com/homefeed-bff/homefeed/domain/publicdata"
 	"github.com/homefeed-bff/homefeed/graph"
 )
 
@@ -25,6 +26,8 @@ const (
 	introspectionCost = 40
 	// The loaders stop reading texts at this size, so any number of them costs no more.
 	maxLookedUpTextCost = creator.MaxLookedUpTextBytes / bytesPerValue
+	// Each publicData is charged for the size that it may have, since no loader limits their total.
+	publicDataCost = publicdata.MaxBytes / bytesPerValue
 )
 
 // listSizes holds the lists that have no `first` argument and are not of the default size.
@@ -54,8 +57,11 @@ func isBulky(coordinate string) bool { return bulky[coordinate] }
 
 // isReadForEvents reports whether a field below the tab needs more than a stream holds.
 func isReadForEvents(coordinate string) bool {
-	return longTexts[coordinate] > 0 || isLookUp(coordinate) && strings.HasPrefix(coordinate, "Creator.") && coordinate != "Creator.isOnAir"
+	isHeld := coordinate == "Creator.isOnAir" || isPublicData(coordinate)
+	return longTexts[coordinate] > 0 || isLookUp(coordinate) && strings.HasPrefix(coordinate, "Creator.") && !isHeld
 }
+
+func isPublicData(coordinate string) bool { return strings.HasSuffix(coordinate, ".publicData") }
 
 // selects reports whether any field below a tree matches.
 func selects(tree *fieldTree, matches func(coordinate string) bool) bool {
@@ -164,6 +170,9 @@ func weigh(field *ast.Field, variables map[string]any, atRoot bool, pageSize int
 
 	coordinate := coordinateOf(field)
 	w := weight{each: float64(aliasSize(field.Alias)), size: pageSize, pageSize: defaultListSize}
+	if isPublicData(coordinate) {
+		w.each += publicDataCost
+	}
 	w.text = max(0, longTexts[coordinate]-w.each)
 	switch {
 	case isLookUp(coordinate):

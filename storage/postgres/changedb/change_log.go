@@ -52,10 +52,16 @@ func (r *Reading) Changes(since cache.Position) (cache.Changes, error) {
 		}
 		digits, table, _ := strings.Cut(*changed, ":")
 		id, err := strconv.ParseInt(digits, 10, 64)
-		if err != nil {
+		switch {
+		case *changed == "*:public_data":
+			changes.PublicData.All = true
+		case err != nil:
 			return cache.Changes{}, err
+		case table == "public_data":
+			changes.PublicData.IDs = append(changes.PublicData.IDs, id)
+		default:
+			changes.Creators = append(changes.Creators, cache.Change{CreatorID: id, Table: table})
 		}
-		changes.Creators = append(changes.Creators, cache.Change{CreatorID: id, Table: table})
 	}
 	return changes, nil
 }
