@@ -16,6 +16,7 @@ import (
 
 	"github.com/homefeed-bff/homefeed/domain/following"
 	"github.com/homefeed-bff/homefeed/domain/member"
+	"github.com/homefeed-bff/homefeed/domain/publicdata"
 	"github.com/homefeed-bff/homefeed/graph"
 	"github.com/homefeed-bff/homefeed/graph/model"
 )
@@ -80,6 +81,23 @@ func (postResolver) Creator(ctx context.Context, post *model.Post) (*member.Crea
 
 func (postResolver) ImageURL(ctx context.Context, post *model.Post) (*string, error) {
 	return atRandom[*string](ctx, post)
+}
+
+func (postResolver) PublicData(ctx context.Context, post *model.Post) (*publicdata.JSON, error) {
+	return randomJSON(ctx, post)
+}
+
+func (newsResolver) PublicData(ctx context.Context, item *model.News) (*publicdata.JSON, error) {
+	return randomJSON(ctx, item)
+}
+
+func randomJSON[T any](ctx context.Context, object *T) (*publicdata.JSON, error) {
+	text, err := atRandom[*string](ctx, object)
+	if text == nil {
+		return nil, err
+	}
+	quoted, _ := json.Marshal([]string{*text}) // strings always encode
+	return new(publicdata.JSON(quoted)), err
 }
 
 func (newsResolver) Target(ctx context.Context, item *model.News) (model.NewsTarget, error) {
