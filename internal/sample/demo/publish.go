@@ -61,9 +61,9 @@ func (w *World) publish(ctx context.Context, s slot) error {
 	case story.album != "":
 		return w.upload(ctx, s, news.PhotoContent, story.album)
 	default:
-		const insert = `insert into creator_community (id, member_id, content, image_path, is_adult, created_at)
-			values ($1, $2, $3, nullif($4, ''), $5, $6) on conflict do nothing`
-		_, err := w.DB.Pool().Exec(ctx, insert, s.id(), story.by, story.text, story.image, story.adult, s.due())
+		const insert = `insert into creator_community (id, member_id, content, image_path, is_adult, created_at, public_data)
+			values ($1, $2, $3, nullif($4, ''), $5, $6, $7) on conflict do nothing`
+		_, err := w.DB.Pool().Exec(ctx, insert, s.id(), story.by, story.text, story.image, story.adult, s.due(), s.publicData())
 		if err != nil {
 			return err
 		}
@@ -71,12 +71,20 @@ func (w *World) publish(ctx context.Context, s slot) error {
 	}
 }
 
+// publicData makes up a duration for audio, and a count of likes for anything else.
+func (s slot) publicData() string {
+	if s.story().audio != "" {
+		return fmt.Sprintf(`{"seconds": %d}`, 180+s*53%1500)
+	}
+	return fmt.Sprintf(`{"likes": %d}`, 3+s*29%200)
+}
+
 // upload writes and announces audio or an album, whose tables have the same columns.
 func (w *World) upload(ctx context.Context, s slot, kind news.Type, title string) error {
 	story := s.story()
-	insert := `insert into ` + string(kind.Kind().Table) + ` (id, member_id, title, detail, cover_image, is_adult, created_at)
-		values ($1, $2, $3, $4, $5, $6, $7) on conflict do nothing`
-	if _, err := w.DB.Pool().Exec(ctx, insert, s.id(), story.by, title, story.text, story.image, story.adult, s.due()); err != nil {
+	insert := `insert into ` + string(kind.Kind().Table) + ` (id, member_id, title, detail, cover_image, is_adult, created_at, public_data)
+		values ($1, $2, $3, $4, $5, $6, $7, $8) on conflict do nothing`
+	if _, err := w.DB.Pool().Exec(ctx, insert, s.id(), story.by, title, story.text, story.image, story.adult, s.due(), s.publicData()); err != nil {
 		return err
 	}
 	return w.Publisher.Announce(ctx, kind, s.id())

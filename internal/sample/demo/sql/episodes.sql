@@ -1,8 +1,8 @@
 -- One creator's uploads of today, which the news shows as one group. Ids are made from the date, so writing a day again adds nothing.
 
-insert into content (id, member_id, title, detail, cover_image, created_at)
+insert into content (id, member_id, title, detail, cover_image, created_at, public_data)
 select @before::bigint + n, 1, '오늘의 사연 ' || n || '부: ' || title, detail, 'audio/episode-' || n || '.png',
-       greatest(@now::timestamptz - interval '1 minute' * (6 - n), @start::timestamptz)
+       greatest(@now::timestamptz - interval '1 minute' * (6 - n), @start::timestamptz), jsonb_build_object('seconds', 300 + 47 * n)
 from (values
     (1, '주인 없는 우산', '분실물 센터에서 온 편지.'),
     (2, '옥상의 토마토',  '딱 한 알이 익었대요.'),

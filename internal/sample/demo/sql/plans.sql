@@ -9,8 +9,8 @@ from (values
 where turn = @date::bigint % 4
 on conflict do nothing;
 
-insert into content (id, member_id, title, detail, cover_image, release_date, created_at)
+insert into content (id, member_id, title, detail, cover_image, release_date, created_at, public_data)
 select @audio::bigint, 2, 'Study Tape No. ' || @number::int, 'Forty minutes, no words.', 'audio/' || @audio::bigint || '.png',
-       release, least(release, @now::timestamptz)
+       release, least(release, @now::timestamptz), '{"seconds": 2400}'
 from (values (@start::timestamptz + interval '18 hours')) as tape (release)
 on conflict do nothing;

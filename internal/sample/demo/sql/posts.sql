@@ -1,7 +1,7 @@
 -- Posts with ids that the playground's examples can name: a paid one, one longer than a news body, and one to take down.
 
-insert into creator_community (id, member_id, content, image_path, price, created_at)
-select id, creator_id, content, image, price, @now::timestamptz - interval '1 minute' * age
+insert into creator_community (id, member_id, content, image_path, price, created_at, public_data)
+select id, creator_id, content, image, price, @now::timestamptz - interval '1 minute' * age, jsonb_build_object('likes', 48 / id)
 from (values
     (1, 2, 'For supporters only: the rain track is four chords and a teapot. Fmaj7, Em7, Dm7, Cmaj7, and one tap on the lid every second bar.',
      'post/teapot.png', 30, 2),
