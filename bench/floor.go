@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"slices"
 	"strconv"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
@@ -12,10 +11,9 @@ import (
 
 const sizedAnswers = 100
 
-// startFloor starts the program in floor/, and returns its load. Its answer is as long as homefeed's plain tabs are on average,
-// and it reads the purchases of as many members as have a paid post in their tab.
+// startFloor starts the program in floor/, and returns its load. Its answer is as long as homefeed's plain tabs are on average.
 func (h *harness) startFloor(ctx context.Context, homefeed *server, tokens []string) (load, error) {
-	var total, withPaidPost int
+	var total int
 	for i := range sizedAnswers {
 		token := tokens[i*len(tokens)/sizedAnswers]
 		_, answer, err := fetch(ctx, http.MethodPost, "http://"+homefeed.addr+"/graphql", token, tabRequest)
@@ -23,13 +21,6 @@ func (h *harness) startFloor(ctx context.Context, homefeed *server, tokens []str
 			return load{}, err
 		}
 		total += len(answer)
-		home, err := ask[homeScreen](ctx, homefeed, token, homeRequest)
-		if err != nil {
-			return load{}, err
-		}
-		if slices.ContainsFunc(home.FollowingTab.RecentNews, isPaid) {
-			withPaidPost++
-		}
 	}
 	binary, err := h.build(ctx, "floor", "./bench/floor")
 	if err != nil {
@@ -42,5 +33,5 @@ func (h *harness) startFloor(ctx context.Context, homefeed *server, tokens []str
 	s := &server{name: "Floor", addr: addrs[0], world: homefeed.world}
 	ids := core.Map(s.world.memberIDs(), func(id int64) string { return strconv.FormatInt(id, 10) })
 	return load{route: s.get("The plain tab's floor", "/tab"), tokens: ids, connections: fullLoad},
-		h.launch(ctx, s, "/ready", []string{binary}, "ADDR="+s.addr, fmt.Sprint("ANSWER_BYTES=", total/sizedAnswers), fmt.Sprint("PAID_PERCENT=", 100*withPaidPost/sizedAnswers))
+		h.launch(ctx, s, "/ready", []string{binary}, "ADDR="+s.addr, fmt.Sprint("ANSWER_BYTES=", total/sizedAnswers))
 }

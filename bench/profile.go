@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log"
@@ -12,7 +13,7 @@ import (
 // countingStatements are the PostgreSQL parameters of a world whose statements are counted.
 var countingStatements = map[string]string{"shared_preload_libraries": "pg_stat_statements"}
 
-// saveProfiles logs what each request costs at full load, and then writes a CPU profile of it.
+// saveProfiles logs what each request costs at full load, and then writes profiles of its CPU time and its allocations.
 // Counting statements slows PostgreSQL, so it records no figures.
 func saveProfiles(ctx context.Context, h *harness, _ *result) error {
 	s, err := h.serve(ctx, h.smallPlan(), countingStatements, everyFeature...)
@@ -32,7 +33,9 @@ func saveProfiles(ctx context.Context, h *harness, _ *result) error {
 		path := filepath.Join(h.Out, name+".pprof")
 		var seen timings
 		statements, err := s.world.statementsDuring(ctx, func(ctx context.Context) (err error) {
-			seen, err = l.runDuring(ctx, func(ctx context.Context) error { return h.saveProfile(ctx, s, path) })
+			seen, err = l.runDuring(ctx, func(ctx context.Context) error {
+				return cmp.Or(h.saveProfile(ctx, s, "profile", path), h.saveProfile(ctx, s, "allocs", filepath.Join(h.Out, name+"-allocs.pprof")))
+			})
 			return err
 		})
 		if err != nil {
@@ -43,8 +46,8 @@ func saveProfiles(ctx context.Context, h *harness, _ *result) error {
 	return nil
 }
 
-func (h *harness) saveProfile(ctx context.Context, s *server, path string) error {
-	url := fmt.Sprintf("http://%s/debug/pprof/profile?seconds=%d", s.admin, 2*h.Seconds)
+func (h *harness) saveProfile(ctx context.Context, s *server, kind, path string) error {
+	url := fmt.Sprintf("http://%s/debug/pprof/%s?seconds=%d", s.admin, kind, 2*h.Seconds)
 	status, profile, err := fetch(ctx, http.MethodGet, url, "", "")
 	if err != nil {
 		return err

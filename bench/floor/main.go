@@ -27,16 +27,12 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	paidPercent, err := strconv.ParseInt(os.Getenv("PAID_PERCENT"), 10, 64)
-	if err != nil {
-		log.Fatal(err)
-	}
 	db, err := postgres.Open(context.Background(), os.Getenv("DATABASE_URL"), nil)
 	if err != nil {
 		log.Fatal(err)
 	}
 	body := fmt.Appendf(nil, "%-*s", size, `{"isLoginRequired":false}`)
-	s := statements{memberdb.New(db), chatdb.New(db), newsdb.NewInboxes(db), newsdb.NewFeeds(db), cache.NewTracker(), paidPercent}
+	s := statements{memberdb.New(db), chatdb.New(db), newsdb.NewInboxes(db), cache.NewTracker()}
 	http.Handle("/tab", answer(body, s.run))
 	log.Fatal(http.ListenAndServe(os.Getenv("ADDR"), nil)) //nolint:gosec // only the benchmark connects
 }
@@ -59,10 +55,7 @@ type statements struct {
 	members memberdb.Members
 	chats   chatdb.Chats
 	inboxes newsdb.Inboxes
-	feeds   newsdb.Feeds
 	tracker *cache.Tracker
-
-	paidPercent int64 // of the tabs have a paid post, for which the latest purchases are read
 }
 
 // run reads a member's rows as a tab does, in the same order and batches, and drops them.
@@ -80,9 +73,6 @@ func (s statements) run(ctx context.Context, memberID int64) error {
 	})
 	sections.Go(func() error {
 		_, err := s.inboxes.Read(ctx, memberID)
-		if err == nil && memberID%100 < s.paidPercent {
-			_, err = s.feeds.LatestPurchases(ctx, memberID)
-		}
 		return err
 	})
 	return sections.Wait()

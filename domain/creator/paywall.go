@@ -2,9 +2,9 @@ package creator
 
 import (
 	"context"
-	"slices"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/member"
 )
 
 // Purchase names a member's purchase of a post.
@@ -27,26 +27,11 @@ type PurchaseStore interface {
 // Paywall decides to whom a paid post is locked. It caches nothing, so a purchase or a refund holds from the next read.
 type Paywall struct{ Store PurchaseStore }
 
-// LatestPurchases is what a member has bought of the latest posts, by id. A response or a stream
-// reads it once, and then seldom needs another statement for purchases.
-type LatestPurchases struct {
-	PostIDs   []int64 // of the active purchases
-	DownTo    *int64  // it does not tell of lower ids; nil: it tells of all
-	IsMissing bool    // their table was locked, so it tells of none
-}
-
-// AreMissing reports whether the purchases were asked for in vain. It takes nil.
-func (l *LatestPurchases) AreMissing() bool { return l != nil && l.IsMissing }
-
-func (l *LatestPurchases) covers(postID int64) bool {
-	return l != nil && !l.IsMissing && (l.DownTo == nil || postID >= *l.DownTo)
-}
-
 // Access is a member's wish to read a post.
 type Access struct {
 	MemberID, PostID, CreatorID int64
 	Price                       int
-	Latest                      *LatestPurchases // the member's, if this response has read them
+	Latest                      *member.LatestPurchases // may be nil
 }
 
 func (a Access) needsPurchase() bool { return a.Price > 0 && a.MemberID != a.CreatorID }
@@ -60,10 +45,10 @@ func (p *Paywall) Locked(ctx context.Context, accesses []Access) ([]bool, error)
 	)
 	locked := make([]bool, len(accesses))
 	for i, access := range accesses {
-		switch {
+		switch hasBought, isKnown := access.Latest.HasBought(access.PostID); {
 		case !access.needsPurchase():
-		case access.Latest.covers(access.PostID):
-			locked[i] = !slices.Contains(access.Latest.PostIDs, access.PostID)
+		case isKnown:
+			locked[i] = !hasBought
 		default:
 			unknown, unknownAt = append(unknown, Purchase{access.MemberID, access.PostID}), append(unknownAt, i)
 		}

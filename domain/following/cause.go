@@ -35,11 +35,8 @@ func (c Cause) IsAnyBut(topic Topic, tables ...string) bool {
 
 // TouchesViewer reports whether the change can touch the member.Viewer. A new table does, until it is listed here.
 func (c Cause) TouchesViewer() bool {
-	return c.Is(ProfileTopic) || c.IsAnyBut(MemberTopic, "chat_participant", "post_purchase")
+	return c.Is(ProfileTopic) || c.IsAnyBut(MemberTopic, "chat_participant")
 }
-
-// TouchesPurchases reports whether the change can touch the purchases that news.Feed.Holding holds.
-func (c Cause) TouchesPurchases() bool { return c.Is(MemberTopic, "post_purchase") }
 
 // touchesCreator reports whether the change can touch a creator's profile, or whether they are a creator at all.
 func (c Cause) touchesCreator() bool { return c.Is(CreatorTopic, "member", "erased_member") }

@@ -42,7 +42,7 @@ func (r *Reader) ReadViewer(ctx context.Context) (*member.Viewer, error) {
 	return r.Members.Viewer(ctx, core.CallerFrom(ctx), r.Clock.Moment())
 }
 
-// Holding returns a reader for one member's stream, which keeps their inbox and their purchases.
+// Holding returns a reader for one member's stream, which keeps their inbox.
 func (r *Reader) Holding() *Reader {
 	holding := *r
 	holding.Feed = r.Feed.Holding()

@@ -111,7 +111,7 @@ func (t *Tab) scheduled(ctx context.Context) (lives iter.Seq[creator.By[creator.
 // SectionNews holds the top of the member's news. The table of a new type of news touches it without being named.
 var SectionNews = add(Section{
 	Name: "RECENT_NEWS", Field: "recentNews", Limit: 30,
-	TouchedBy: func(c Cause) bool { return c.IsAnyBut(CreatorTopic, "live_room") || c.TouchesPurchases() },
+	TouchedBy: func(c Cause) bool { return c.IsAnyBut(CreatorTopic, "live_room") },
 	Expect: func(ctx context.Context, t *Tab) error {
 		return t.feed.ExpectNext(ctx, t.viewer)
 	},

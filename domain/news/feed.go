@@ -27,8 +27,8 @@ type FeedStore interface {
 	NextDue(ctx context.Context, follows []member.Follow, now time.Time) (*time.Time, error)
 	// Record returns a source key's item, or nil.
 	Record(ctx context.Context, sourceKey string) (*Record, error)
-	// LatestPurchases does not wait for a locked table, but says that they are missing.
-	LatestPurchases(ctx context.Context, memberID int64) (*creator.LatestPurchases, error)
+	// LatestPurchases is for a viewer who was read without them. It returns nil rather than wait for a locked table.
+	LatestPurchases(ctx context.Context, memberID int64) (*member.LatestPurchases, error)
 	// UnreadFrom returns the marker's time, or an earlier one if the member has unread items below it.
 	UnreadFrom(ctx context.Context, memberID int64, marker time.Time) (time.Time, error)
 	// LatestEvents returns each creator's latest events, the latest first.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"sync"
 
-	"github.com/homefeed-bff/homefeed/domain/creator"
 	"github.com/homefeed-bff/homefeed/domain/inbox"
 	"github.com/homefeed-bff/homefeed/domain/member"
 )
@@ -14,11 +13,10 @@ type held struct {
 	mu         sync.Mutex
 	inbox      *inbox.Inbox
 	checkedFor *member.Viewer
-	purchases  *creator.LatestPurchases
 }
 
-// Holding returns a feed for one member, which keeps their inbox and their purchases. So reading the news again, also
-// after an item was published or edited, takes no statement for the member. Drop it when their purchases change.
+// Holding returns a feed for one member, which keeps their inbox. So reading the news again, also
+// after an item was published or edited, takes no statement for the member.
 func (f *Feed) Holding() *Feed {
 	if f.held != nil {
 		return f
@@ -41,15 +39,4 @@ func (f *Feed) inbox(ctx context.Context, viewer *member.Viewer) (*inbox.Inbox, 
 		h.inbox, h.checkedFor = current, viewer
 	}
 	return h.inbox, nil
-}
-
-// purchases returns what the viewer has bought of the latest posts.
-func (f *Feed) purchases(ctx context.Context, viewer *member.Viewer) (_ *creator.LatestPurchases, err error) {
-	h := f.Holding().held
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.purchases == nil || h.purchases.AreMissing() {
-		h.purchases, err = f.store.LatestPurchases(ctx, viewer.ID)
-	}
-	return h.purchases, err
 }

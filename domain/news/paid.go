@@ -62,12 +62,14 @@ func (f *Feed) unlockForWords(ctx context.Context, viewer *member.Viewer, items 
 }
 
 // unlock is unlockBought for one viewer. While their purchases cannot be read, it leaves every paid post locked.
-func (f *Feed) unlock(ctx context.Context, viewer *member.Viewer, items []*Item) error {
-	latest, err := f.purchases(ctx, viewer)
-	if err != nil {
-		return err
+func (f *Feed) unlock(ctx context.Context, viewer *member.Viewer, items []*Item) (err error) {
+	latest := viewer.Purchases
+	if latest == nil { // a stream keeps its viewer after the lock has gone
+		if latest, err = f.store.LatestPurchases(ctx, viewer.ID); err != nil {
+			return err
+		}
 	}
-	if !latest.AreMissing() {
+	if latest != nil {
 		if err := unlockBought(ctx, f.paywall, items, func(int) *member.Viewer { return viewer }, latest); !core.Is(err, core.Unavailable) {
 			return err
 		}
@@ -78,7 +80,7 @@ func (f *Feed) unlock(ctx context.Context, viewer *member.Viewer, items []*Item)
 }
 
 // unlockBought replaces each paid post that its viewer may read with its unlocked form. Latest may be nil.
-func unlockBought(ctx context.Context, paywall *creator.Paywall, items []*Item, viewerOf func(i int) *member.Viewer, latest *creator.LatestPurchases) error {
+func unlockBought(ctx context.Context, paywall *creator.Paywall, items []*Item, viewerOf func(i int) *member.Viewer, latest *member.LatestPurchases) error {
 	var accesses []creator.Access
 	for i, item := range items {
 		if item.isLocked() {

@@ -55,9 +55,6 @@ func (s *Stream) readTouched(ctx context.Context) error {
 		}
 		touched |= s.watcher.followedParts
 	}
-	if touched&purchasesPart != 0 {
-		s.reader = s.watcher.config.Reader.Holding()
-	}
 	for _, held := range s.sections {
 		if touched&sectionPart(held.index) != 0 {
 			held.result, held.hash, held.isStale = following.Result{Section: held.section, Err: errLate}, 0, true
@@ -119,9 +116,9 @@ func (s *Stream) readViewer(ctx context.Context) error {
 
 func (s *Stream) startRead(ctx context.Context, held *heldSection) {
 	held.queuedAt, held.isStale = time.Now(), false
-	reader, section, read := s.reader, held.section, &outcome{of: held}
+	section, read := held.section, &outcome{of: held}
 	s.watcher.sectionQueues[held.index].start(ctx, func() error {
-		result, moment := reader.ReadToHold(ctx, s.viewer.Load(), section)
+		result, moment := s.reader.ReadToHold(ctx, s.viewer.Load(), section)
 		if result.Err != nil {
 			return result.Err
 		}

@@ -37,7 +37,7 @@ type Stream struct {
 	viewer   atomic.Pointer[member.Viewer]
 	outcomes chan *outcome // it has room for a read of each section, so no worker waits
 
-	reader   *following.Reader // it holds the inbox and the purchases
+	reader   *following.Reader // it holds the inbox
 	sections []*heldSection    // in the order of Config.Sections
 	failed   parts             // to be tried again when retry fires
 	retry    *time.Timer

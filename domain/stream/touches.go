@@ -6,16 +6,15 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/following"
 )
 
-// parts is a set of the things that a stream holds: the viewer, their purchases, and the sections of each field.
+// parts is a set of the things that a stream holds: the viewer, and the sections of each field.
 type parts uint64
 
 const (
-	viewerPart    parts = 1
-	purchasesPart parts = 2
-	allParts            = ^parts(0)
+	viewerPart parts = 1
+	allParts         = ^parts(0)
 )
 
-func sectionPart(index int) parts { return 4 << index }
+func sectionPart(index int) parts { return 2 << index }
 
 // partsWhere returns the sections that pass a test.
 func partsWhere(sections []*following.Section, passes func(*following.Section) bool) (found parts) {
@@ -32,9 +31,6 @@ func partsTouchedBy(sections []*following.Section, cause following.Cause) parts 
 	touched := partsWhere(sections, func(s *following.Section) bool { return s.IsTouchedBy(cause) })
 	if cause.TouchesViewer() {
 		touched |= viewerPart
-	}
-	if cause.TouchesPurchases() {
-		touched |= purchasesPart
 	}
 	return touched
 }

@@ -100,7 +100,7 @@ func (w *Watcher) Open(memberID int64, selected Selection) (*Stream, error) {
 		return nil, err
 	}
 	stream := &Stream{
-		watcher: w, memberID: memberID, woken: make(chan struct{}, 1), holds: viewerPart | purchasesPart,
+		watcher: w, memberID: memberID, woken: make(chan struct{}, 1), holds: viewerPart, reader: w.config.Reader.Holding(),
 		sections: sections, outcomes: make(chan *outcome, len(sections)),
 	}
 	for _, held := range sections {

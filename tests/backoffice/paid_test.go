@@ -132,7 +132,7 @@ func TestAPurchaseCanBeRefundedAfterItsPostIsGone(t *testing.T) {
 
 const locksQuery = `{ followingTab { recentNews { targetId isLocked } } }`
 
-// The latest 50 purchases, refunded or not, take one statement, after those for the member and the inbox.
+// The latest 50 purchases, refunded or not, come with the member, and the inbox takes the second statement.
 func TestOnlyAPostBelowTheLatestPurchasesTakesAStatement(t *testing.T) {
 	t.Parallel()
 	s := start(t)
@@ -142,7 +142,7 @@ func TestOnlyAPostBelowTheLatestPurchasesTakesAStatement(t *testing.T) {
 	s.Exec(`insert into post_purchase values ($1, 1, true), ($1, 2, false), ($1, 4, true)`, fan)
 	s.AwaitInboxes(fan)
 	apptest.Data[any](s.GraphQL(s.Token(fan), locksQuery, nil)) // fills the caches
-	for _, step := range []struct{ laterPurchases, statements int }{{0, 3}, {46, 3}, {47, 3}, {48, 4}, {49, 4}, {50, 4}, {500, 4}} {
+	for _, step := range []struct{ laterPurchases, statements int }{{0, 2}, {46, 2}, {47, 2}, {48, 3}, {49, 3}, {50, 3}, {500, 3}} {
 		s.Exec(`insert into post_purchase select $1, 100 + n, n % 2 = 0 from generate_series(1, $2::integer) n on conflict do nothing`, fan, step.laterPurchases)
 		statements := s.Statements.During(func() {
 			s.GraphQL(s.Token(fan), locksQuery, nil).WantData(`{"followingTab": {"recentNews": [{"targetId": "4", "isLocked": false},

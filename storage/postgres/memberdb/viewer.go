@@ -49,8 +49,8 @@ func (s Members) Viewer(ctx context.Context, id int64, since cache.Position) (*m
 const maxSharedRelations = 1000
 
 var (
-	sharedViewersSQL = fmt.Sprintf(viewersSQL, maxSharedRelations+1, "is not null", logSQL, "", "") + " where bff.refuse_restored($3)"
-	wholeViewersSQL  = fmt.Sprintf(viewersSQL, "all", "is not null", logSQL, "", "") + " where bff.refuse_restored($3)"
+	sharedViewersSQL = fmt.Sprintf(viewersSQL, maxSharedRelations+1, "is not null", callerColumnsSQL, "", "") + callerTablesSQL
+	wholeViewersSQL  = fmt.Sprintf(viewersSQL, "all", "is not null", callerColumnsSQL, "", "") + callerTablesSQL
 	followersSQL     = withBlockOrMuteSQL + fmt.Sprintf(viewersSQL, "all", "= $2", "", "and (q.id in (table with_block_or_mute)) is true", oneFollowSQL)
 )
 
@@ -96,10 +96,14 @@ left join lateral (select visible_from, array[publication, rank_key, creator_key
                           followed_creators%[5]s = follows.creators and followed_since%[5]s = follows.times has_same_follows
                    from bff.news_marker where member_id = q.id offset 0) marker on true`
 
-// logSQL adds what has changed since the snapshot $2, which keeps the caches exact.
-const logSQL = `, ` + changedb.EpochSQL + `, (select pg_current_snapshot()::text),
+// callerColumnsSQL adds the latest purchases, and what has changed since the snapshot $2, which keeps the caches exact.
+const callerColumnsSQL = `, bought.post_ids, bought.down_to, ` + changedb.EpochSQL + `, (select pg_current_snapshot()::text),
        case when $2 is distinct from (select pg_current_snapshot()::text)
             then bff.changed_creators(nullif($2::text, '')::pg_snapshot) end`
+
+const callerTablesSQL = `
+left join bff.latest_purchases($1) with ordinality bought on bought.ordinality = q.place
+where bff.refuse_restored($3)`
 
 // ViewersOfCreator returns the active members among the ids, of which there must be some, each with their relations to one creator only.
 func ViewersOfCreator(ctx context.Context, tx postgres.Tx, creatorID int64, ids []int64) (viewers []*member.Viewer, _ error) {
@@ -124,13 +128,18 @@ func (s Members) readViewers(ctx context.Context, on postgres.Share, sql string,
 	ids := core.Map(requests, func(q viewerRequest) int64 { return q.id })
 	rows, _ := on.Query(ctx, sql, ids, since.Snapshot, s.db.ChangeLogID()) // its error comes out of the rows
 	var (
-		row viewerRow
-		log changedb.Reading
+		row    viewerRow
+		bought member.LatestPurchases
+		log    changedb.Reading
 	)
-	_, err := pgx.ForEachRow(rows, append(row.targets(), &log.Epoch, &log.Snapshot, &log.Creators), func() error {
+	_, err := pgx.ForEachRow(rows, append(row.targets(), &bought.PostIDs, &bought.DownTo, &log.Epoch, &log.Snapshot, &log.Creators), func() error {
 		changes, err := log.Changes(since)
 		isLarge := max(len(row.follows), len(row.blocked), len(row.muted)) > maxSharedRelations
-		results[row.index] = viewerResult{row.take(ids), changes, isLarge}
+		viewer := row.take(ids)
+		if bought.PostIDs != nil {
+			viewer.Purchases = new(bought)
+		}
+		results[row.index] = viewerResult{viewer, changes, isLarge}
 		return err
 	})
 	return results, err

@@ -5,7 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/homefeed-bff/homefeed/domain/creator"
+	"github.com/homefeed-bff/homefeed/domain/member"
 	"github.com/homefeed-bff/homefeed/domain/news"
 	"github.com/homefeed-bff/homefeed/storage/postgres"
 )
@@ -13,7 +13,7 @@ import (
 // Feeds implements news.FeedStore.
 type Feeds struct {
 	db        *postgres.DB
-	purchases *postgres.SharedQuery[int64, *creator.LatestPurchases]
+	purchases *postgres.SharedQuery[int64, *member.LatestPurchases]
 }
 
 // NewFeeds returns the store that reads news.
@@ -24,24 +24,18 @@ func NewFeeds(db *postgres.DB) Feeds {
 }
 
 // LatestPurchases implements news.FeedStore.
-func (s Feeds) LatestPurchases(ctx context.Context, memberID int64) (*creator.LatestPurchases, error) {
+func (s Feeds) LatestPurchases(ctx context.Context, memberID int64) (*member.LatestPurchases, error) {
 	purchases, err := s.purchases.Do(ctx, memberID)
 	return purchases, postgres.Failure("read the latest purchases", err)
 }
 
-// It reads 50 of a member's purchases, those of the highest post ids. A paid post below them costs a statement of its own.
-const latestPurchasesSQL = `select post_ids, down_to from bff.latest_purchases($1, 50)`
-
-func (s Feeds) readPurchases(ctx context.Context, memberIDs []int64) ([]*creator.LatestPurchases, error) {
-	rows, _ := s.db.On(postgres.InboxReads).Query(ctx, latestPurchasesSQL, memberIDs) // its error comes out of the rows
-	results, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (*creator.LatestPurchases, error) {
-		var purchases creator.LatestPurchases
-		return &purchases, row.Scan(&purchases.PostIDs, &purchases.DownTo)
-	})
-	for len(results) < len(memberIDs) {
-		results = append(results, &creator.LatestPurchases{IsMissing: true})
+func (s Feeds) readPurchases(ctx context.Context, memberIDs []int64) ([]*member.LatestPurchases, error) {
+	rows, _ := s.db.On(postgres.InboxReads).Query(ctx, `select post_ids, down_to from bff.latest_purchases($1)`, memberIDs) // its error comes out of the rows
+	found, err := pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[member.LatestPurchases])
+	if len(found) == 0 { // the table is locked
+		found = make([]*member.LatestPurchases, len(memberIDs))
 	}
-	return results, err
+	return found, err
 }
 
 // Record implements news.FeedStore.
