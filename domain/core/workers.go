@@ -1,6 +1,7 @@
 package core
 
 import (
+	"context"
 	"sync"
 	"time"
 )
@@ -23,6 +24,14 @@ func Go(group *sync.WaitGroup, task func()) {
 	default:
 		go work(counted)
 	}
+}
+
+// OnWorker is for a library's new goroutine. It runs a task as Go does, and waits for it. A panic becomes its error.
+func OnWorker(ctx context.Context, task func(context.Context) error) (err error) {
+	var running sync.WaitGroup
+	Go(&running, func() { err = Attempt(ctx, 0, task) })
+	running.Wait()
+	return err
 }
 
 func work(task func()) {

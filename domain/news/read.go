@@ -89,7 +89,7 @@ func (f *Feed) scan(ctx context.Context, visible *creator.VisibleCreators, s sea
 		found, read int
 	)
 	for end := inbox.End(s.downTo); found < s.limit && len(visible.Creators) > 0 && from.IsAbove(end); read += len(rows) {
-		switch wanted := max((s.limit-found)*4/3, read); { // it allows for one in four being hidden
+		switch wanted := rowsWanted(s.limit-found, found, read); {
 		case held.Holds(from):
 			rows, from = held.Rows(from, wanted)
 			rows = rowsAbove(rows, end)
@@ -115,6 +115,12 @@ func (f *Feed) scan(ctx context.Context, visible *creator.VisibleCreators, s sea
 	}
 	f.observer.NewsRead(read, found)
 	return nil
+}
+
+// rowsWanted guesses how many more rows hold the missing news. At first it allows for one in four being hidden. After that it takes
+// twice as many as the rows so far suggest, but at most as many as it has read. So a few steps get past any number of hidden rows.
+func rowsWanted(missing, found, read int) int {
+	return max(missing*4/3, min(read, 2*missing*read/max(found, 1)))
 }
 
 // expectExpiry records in the viewer's moment when the oldest of the rows leaves the retention.

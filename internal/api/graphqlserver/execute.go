@@ -6,6 +6,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"github.com/homefeed-bff/homefeed/domain/core"
 	trusted "github.com/homefeed-bff/homefeed/domain/document"
 	"github.com/homefeed-bff/homefeed/graph/plan"
 )
@@ -123,13 +124,22 @@ func (p prepared) context(definition *ast.OperationDefinition, resolve graphql.F
 		Variables:              p.variables,
 		RecoverFunc:            recovered,
 		ResolverMiddleware:     resolve,
-		RootResolverMiddleware: resolveRootField,
+		RootResolverMiddleware: p.resolveRootField,
 	}
 }
 
 // resolveRootField has the field written in its turn, to pooled memory.
-func resolveRootField(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
-	value := next(ctx)
+func (o *operation) resolveRootField(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
+	var value graphql.Marshaler
+	if len(o.fields.children) == 1 {
+		value = next(ctx)
+	} else if err := core.OnWorker(ctx, func(ctx context.Context) error { // gqlgen starts a goroutine for each of several fields
+		value = next(ctx)
+		return nil
+	}); err != nil {
+		graphql.AddError(ctx, err)
+		return graphql.Null
+	}
 	if value == graphql.Null || value == graphql.RequiredNull {
 		return value // gqlgen knows these by identity
 	}
