@@ -52,7 +52,7 @@ type Viewer struct {
 	Blocked  []int64        // members with a block in either direction, by id
 	Mutes    map[int64]Mute // by creator id, expired ones included
 	Marker   *Marker        // nil: they have read nothing
-	// Purchases is nil if their table was locked, and for the followers whom a notification reads.
+	// Purchases is nil if their table could not be read, and for the followers whom a notification reads.
 	Purchases *LatestPurchases
 }
 

@@ -55,7 +55,7 @@ create or replace trigger drop_inbox_update after update on member
 create or replace trigger drop_inbox after insert on bff.erased_member for each row execute function bff.queue_inbox_drop();
 
 -- For each member in turn, the active ones of their purchases of the highest post ids, and the lowest id if they may have more.
--- While post_purchase is locked it returns no rows, so that no request waits for that table.
+-- While post_purchase is locked or unreadable it returns no rows, so that no request waits for that table or fails with it.
 create or replace function bff.latest_purchases(members bigint[], size integer default 50) returns table (post_ids bigint[], down_to bigint)
 language plpgsql stable rows 10 set lock_timeout = '10ms' set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
 begin
@@ -64,6 +64,9 @@ begin
         cross join lateral (select array_agg(post_id) filter (where is_active) post_ids, case when count(*) = size then min(post_id) end down_to
                             from (select post_id, is_active from post_purchase where member_id = m.id order by post_id desc limit size) p) latest
         order by m.place;
-exception when lock_not_available then
-    return;
+exception
+    when lock_not_available then
+        return;
+    when others then
+        raise warning 'homefeed cannot read purchases, so paid posts stay locked: %', sqlerrm;
 end $$;

@@ -15,9 +15,6 @@ import (
 	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 )
 
-// Purchases are read only for news that has a paid post.
-const makePostPaid = `update creator_community set price = 5`
-
 // wantDegraded checks on both routes that the named sections fail with the code, and that the others are as in whole.
 func (w *world) wantDegraded(whole tab, code string, sections ...string) {
 	w.t.Helper()
@@ -57,7 +54,6 @@ func (w *world) wantDegraded(whole tab, code string, sections ...string) {
 func TestASectionThatFailsLeavesTheOthersAndRecovers(t *testing.T) {
 	w := start(t)
 	w.fill()
-	w.Exec(makePostPaid)
 	whole := w.tab(fan)
 	for table, sections := range map[string][]string{
 		"live_room":         {"onAirLives", "monthlySchedules"},
@@ -65,7 +61,6 @@ func TestASectionThatFailsLeavesTheOthersAndRecovers(t *testing.T) {
 		"content":           {"monthlySchedules"},
 		"bff.news_source":   {"recentNews"},
 		"bff.news_checksum": {"recentNews"},
-		"post_purchase":     {"recentNews"},
 	} {
 		cold := w.peer()
 		w.Exec(`alter table ` + table + ` rename to broken`)
@@ -100,7 +95,7 @@ func TestALockedTableDoesNotTakeTheOtherSectionsConnections(t *testing.T) {
 		t.Run(table, func(t *testing.T) {
 			w := start(t)
 			w.fill()
-			w.Exec(makePostPaid)
+			w.Exec(`update creator_community set price = 5`)
 			var stalled sync.WaitGroup
 			defer stalled.Wait()
 			release := w.Hold(`lock table ` + table)

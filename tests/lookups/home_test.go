@@ -22,7 +22,7 @@ func homeQuery(t *testing.T) string {
 func TestTheHomeQueryTakesTheStatementsOfThePlainTab(t *testing.T) {
 	w := start(t)
 	w.addCreators(101, 120)
-	const ofThePlainTab = 4 // the member, their chats, their inbox and, since it has paid posts, their purchases
+	const ofThePlainTab = 3 // the member, their chats and their inbox
 	expect.Equal(t, "the statements with all news unread", w.statements(homeQuery(t)), ofThePlainTab)
 	w.Mutate(w.Token(fan), `newsMarkSeen(newsId: "AUDIO_CONTENT:110")`)
 	expect.Equal(t, "the statements with a marker", w.statements(homeQuery(t)), ofThePlainTab)

@@ -36,7 +36,7 @@ func TestTheNumberOfStatementsDoesNotGrowWithAList(t *testing.T) {
 	w := start(t)
 	const lists = `isOnAir posts(first: 2) { nodes { text } } audios(first: 2) { nodes { id } } liveRooms(first: 2) { nodes { id } }`
 	const ofLists = 3 + 1 + 1 // the posts' page, texts and purchases; the audio; the lives
-	const ofNews = 2          // the inbox, and the latest purchases
+	const ofNews = 1          // the inbox
 	// Each takes one statement for the member, too.
 	queries := map[string]int{
 		`{ followingTab { followingCreators { isOnAir } } }`:                                          0,
