@@ -208,6 +208,12 @@ func TestTrustedDocuments(t *testing.T) {
 		expect.Contains(t, w.Log.String(), `"operation":"First","document_id":"","client_name":"ios","client_version":"2"`)
 		w.AwaitLog(fmt.Sprintf(`"operation":"Second","client_name":"\"made\" up?%s","client_version":"9"`, strings.Repeat("x", 90)))
 
+		// This app would fail under only, which runs its text but does not know its hash.
+		automatic := hashed(document.HashOf(whoText + "\n"))
+		w.ask(apptest.Vars{"query": whoText + "\n", "extensions": automatic}).wantText(t, whoAnswer)
+		w.ask(apptest.Vars{"extensions": automatic}).wantText(t, whoAnswer)
+		w.WantMetric(`homefeed_graphql_unpublished_operations_total{client="",version=""}`, 2)
+
 		w.overSocket("graphql-transport-ws", apptest.Vars{"headers": apptest.Vars{"Apollographql-Client-Name": "ios", "apollographql-client-version": "1"}},
 			apptest.Vars{"documentId": whoHash})
 		w.WantMetric(`homefeed_graphql_client_operations_total{client="ios",version="1"}`, 1)

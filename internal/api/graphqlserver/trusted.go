@@ -79,7 +79,7 @@ func (s *Server) find(ctx context.Context, req request, policy Policy) (source, 
 	if outage != nil { // it may have been published since the list was read
 		return source{}, aborted(failure(ctx, outage).Errors)
 	}
-	if policy == OnlyPublished {
+	if policy != RunAny {
 		s.reportUnpublished(ctx, slog.LevelInfo, "refused an operation that is not published", req, found, req.OperationName)
 	}
 	return source{}, refused
@@ -89,7 +89,9 @@ func (s *Server) find(ctx context.Context, req request, policy Policy) (source, 
 func (s *Server) noteUse(ctx context.Context, req request, from source, op prepared, policy Policy) {
 	s.Usage.Note(from.version, from.published, op.definition.Name)
 	s.Observer.OperationStarted(string(op.kind()), from.version)
-	if from.published == nil && policy == LogOthers {
+	// An automatic persisted query is logged even if its text is published, because `only` would not know its hash.
+	isAutomatic := from.text != "" && req.Query == ""
+	if policy == LogOthers && (from.published == nil || isAutomatic) {
 		s.reportUnpublished(ctx, slog.LevelWarn, "ran an operation that is not published", req, from, op.name())
 	}
 }
