@@ -9,7 +9,7 @@ import (
 )
 
 // ErrNoItem is the error for an item that is missing, deleted or someone else's, which a caller cannot tell apart.
-var ErrNoItem = core.FieldError(core.NotFound, "id", "there is no such item: check the id, and that the item is yours and not deleted")
+var ErrNoItem = core.FieldError(core.NotFound, "id", "there is no such item: check the id, and that the item is not deleted or another creator's")
 
 // MaxPlanned is the most lives, and the most releases, that a creator can have planned.
 // Every follower's tab goes through them all.

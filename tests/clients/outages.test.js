@@ -70,21 +70,19 @@ async function openScreen(t, setUp, freshToken = tokenOf(fan)) {
 
 for (const [name, setUp] of Object.entries(setUps)) {
   test(`${name} catches up after being offline for longer than the libraries retry`, async (t) => {
-    let isOnline = true;
     let tokenFailures = 0;
     const { network, cached, showsNewPost } = await openScreen(t, setUp, async () => {
-      if (isOnline) return tokenOf(fan)();
-      throw new Error(`the login server has been unreachable ${++tokenFailures} times`);
+      if (tokenFailures-- > 0) throw new Error("the login server is unreachable too");
+      return tokenOf(fan)();
     });
     await network.whileRefusing(async () => {
+      tokenFailures = 2;
       network.cut();
       await network.refusals(12); // they give up after 5
       await publish(`missed by ${name}`);
-      isOnline = false;
     });
-    await until(() => tokenFailures > 0);
-    isOnline = true;
     await until(() => cached().recentNews[0].body === `missed by ${name}`);
+    assert.ok(tokenFailures < 0);
     await showsNewPost();
   });
 

@@ -56,6 +56,6 @@ func (f *Feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, core.Public(err).Message, http.StatusNotFound)
 	default:
 		status, message := httpserver.LogFailure(r, f.Log, err)
-		http.Error(w, message, status)
+		httpserver.Write(w, r, status, "text/plain; charset=utf-8", []byte(message+"\n"))
 	}
 }
