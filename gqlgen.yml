@@ -5,6 +5,13 @@ exec:
   filename: graph/exec.gen.go
   package: graph
 
+federation:
+  filename: graph/federation.gen.go
+  package: graph
+  version: 2
+  options:
+    entity_resolver_multi: true
+
 model:
   filename: graph/model/models.gen.go
   package: model

@@ -15,6 +15,7 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/introspection"
+	"github.com/99designs/gqlgen/plugin/federation/fedruntime"
 	"github.com/homefeed-bff/homefeed/domain/chat"
 	"github.com/homefeed-bff/homefeed/domain/community"
 	"github.com/homefeed-bff/homefeed/domain/core"
@@ -43,6 +44,7 @@ type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 type ResolverRoot interface {
 	Audio() AudioResolver
 	Creator() CreatorResolver
+	Entity() EntityResolver
 	FollowingTab() FollowingTabResolver
 	Live() LiveResolver
 	LiveRoom() LiveRoomResolver
@@ -80,6 +82,16 @@ type CreatorResolver interface {
 	LiveRooms(ctx context.Context, obj *member.Creator, first int, after *string) (*core.Page[*creator.LiveRoom], error)
 	NotificationLevel(ctx context.Context, obj *member.Creator) (member.NotificationLevel, error)
 	PublicData(ctx context.Context, obj *member.Creator) (*publicdata.JSON, error)
+}
+type EntityResolver interface {
+	FindManyAudioByIDs(ctx context.Context, reps []*model.AudioByIDsInput) ([]*creator.Audio, error)
+	FindManyCreatorByIDs(ctx context.Context, reps []*model.CreatorByIDsInput) ([]*member.Creator, error)
+	FindManyLiveByIDs(ctx context.Context, reps []*model.LiveByIDsInput) ([]*following.Live, error)
+	FindManyLiveRoomByIDs(ctx context.Context, reps []*model.LiveRoomByIDsInput) ([]*creator.LiveRoom, error)
+	FindManyNewsByIDs(ctx context.Context, reps []*model.NewsByIDsInput) ([]*news.News, error)
+	FindManyPhotoByIDs(ctx context.Context, reps []*model.PhotoByIDsInput) ([]*creator.Photo, error)
+	FindManyPostByIDs(ctx context.Context, reps []*model.PostByIDsInput) ([]*creator.ShownPost, error)
+	FindManyViewerByIDs(ctx context.Context, reps []*model.ViewerByIDsInput) ([]*member.Viewer, error)
 }
 type FollowingTabResolver interface {
 	NewsGroups(ctx context.Context, obj *following.Tab, first int, after *string, filter *news.Filter) (*core.Page[*news.Group], error)
@@ -207,18 +219,26 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 	ec := newExecutionContext(opCtx, e, make(chan graphql.DeferredResult))
 	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
 		return graphql.NewInputUnmarshalerIndex(
+			graphql.NewInputUnmarshaler("AudioByIDsInput", ec.unmarshalInputAudioByIDsInput),
 			graphql.NewInputUnmarshaler("AudioInput", ec.unmarshalInputAudioInput),
 			graphql.NewInputUnmarshaler("AudioUpdateInput", ec.unmarshalInputAudioUpdateInput),
 			graphql.NewInputUnmarshaler("ContentRankInput", ec.unmarshalInputContentRankInput),
 			graphql.NewInputUnmarshaler("ContentRankingInput", ec.unmarshalInputContentRankingInput),
+			graphql.NewInputUnmarshaler("CreatorByIDsInput", ec.unmarshalInputCreatorByIDsInput),
 			graphql.NewInputUnmarshaler("CreatorRankInput", ec.unmarshalInputCreatorRankInput),
 			graphql.NewInputUnmarshaler("CreatorRankingInput", ec.unmarshalInputCreatorRankingInput),
+			graphql.NewInputUnmarshaler("LiveByIDsInput", ec.unmarshalInputLiveByIDsInput),
 			graphql.NewInputUnmarshaler("LiveInput", ec.unmarshalInputLiveInput),
+			graphql.NewInputUnmarshaler("LiveRoomByIDsInput", ec.unmarshalInputLiveRoomByIDsInput),
 			graphql.NewInputUnmarshaler("LiveUpdateInput", ec.unmarshalInputLiveUpdateInput),
 			graphql.NewInputUnmarshaler("MemberInput", ec.unmarshalInputMemberInput),
+			graphql.NewInputUnmarshaler("NewsByIDsInput", ec.unmarshalInputNewsByIDsInput),
 			graphql.NewInputUnmarshaler("NewsFilter", ec.unmarshalInputNewsFilter),
+			graphql.NewInputUnmarshaler("PhotoByIDsInput", ec.unmarshalInputPhotoByIDsInput),
+			graphql.NewInputUnmarshaler("PostByIDsInput", ec.unmarshalInputPostByIDsInput),
 			graphql.NewInputUnmarshaler("PostInput", ec.unmarshalInputPostInput),
 			graphql.NewInputUnmarshaler("PostUpdateInput", ec.unmarshalInputPostUpdateInput),
+			graphql.NewInputUnmarshaler("ViewerByIDsInput", ec.unmarshalInputViewerByIDsInput),
 		)
 	}
 	first := true
@@ -311,7 +331,7 @@ func newExecutionContext(
 	}
 }
 
-//go:embed "back_office.graphqls" "common.graphqls" "community.graphqls" "controls.graphqls" "following.graphqls" "groups.graphqls" "lookup.graphqls" "member.graphqls" "news.graphqls" "notification.graphqls" "photo.graphqls" "public_data.graphqls" "recommendation.graphqls" "studio.graphqls"
+//go:embed "back_office.graphqls" "common.graphqls" "community.graphqls" "controls.graphqls" "federation.graphqls" "following.graphqls" "groups.graphqls" "lookup.graphqls" "member.graphqls" "news.graphqls" "notification.graphqls" "photo.graphqls" "public_data.graphqls" "recommendation.graphqls" "studio.graphqls"
 var sourcesFS embed.FS
 
 func sourceData(filename string) string {
@@ -327,6 +347,7 @@ var sources = []*ast.Source{
 	{Name: "common.graphqls", Input: sourceData("common.graphqls"), BuiltIn: false},
 	{Name: "community.graphqls", Input: sourceData("community.graphqls"), BuiltIn: false},
 	{Name: "controls.graphqls", Input: sourceData("controls.graphqls"), BuiltIn: false},
+	{Name: "federation.graphqls", Input: sourceData("federation.graphqls"), BuiltIn: false},
 	{Name: "following.graphqls", Input: sourceData("following.graphqls"), BuiltIn: false},
 	{Name: "groups.graphqls", Input: sourceData("groups.graphqls"), BuiltIn: false},
 	{Name: "lookup.graphqls", Input: sourceData("lookup.graphqls"), BuiltIn: false},
@@ -337,6 +358,115 @@ var sources = []*ast.Source{
 	{Name: "public_data.graphqls", Input: sourceData("public_data.graphqls"), BuiltIn: false},
 	{Name: "recommendation.graphqls", Input: sourceData("recommendation.graphqls"), BuiltIn: false},
 	{Name: "studio.graphqls", Input: sourceData("studio.graphqls"), BuiltIn: false},
+	{Name: "../federation/directives.graphql", Input: `
+	directive @authenticated on FIELD_DEFINITION | OBJECT | INTERFACE | SCALAR | ENUM
+	directive @composeDirective(name: String!) repeatable on SCHEMA
+	directive @extends on OBJECT | INTERFACE
+	directive @external on OBJECT | FIELD_DEFINITION
+	directive @key(fields: FieldSet!, resolvable: Boolean = true) repeatable on OBJECT | INTERFACE
+	directive @inaccessible on
+	  | ARGUMENT_DEFINITION
+	  | ENUM
+	  | ENUM_VALUE
+	  | FIELD_DEFINITION
+	  | INPUT_FIELD_DEFINITION
+	  | INPUT_OBJECT
+	  | INTERFACE
+	  | OBJECT
+	  | SCALAR
+	  | UNION
+	directive @interfaceObject on OBJECT
+	directive @link(import: [String!], url: String!) repeatable on SCHEMA
+	directive @override(from: String!, label: String) on FIELD_DEFINITION
+	directive @policy(policies: [[federation__Policy!]!]!) on
+	  | FIELD_DEFINITION
+	  | OBJECT
+	  | INTERFACE
+	  | SCALAR
+	  | ENUM
+	directive @provides(fields: FieldSet!) on FIELD_DEFINITION
+	directive @requires(fields: FieldSet!) on FIELD_DEFINITION
+	directive @requiresScopes(scopes: [[federation__Scope!]!]!) on
+	  | FIELD_DEFINITION
+	  | OBJECT
+	  | INTERFACE
+	  | SCALAR
+	  | ENUM
+	directive @shareable repeatable on FIELD_DEFINITION | OBJECT
+	directive @computedRequires on FIELD_DEFINITION
+	directive @tag(name: String!) repeatable on
+	  | ARGUMENT_DEFINITION
+	  | ENUM
+	  | ENUM_VALUE
+	  | FIELD_DEFINITION
+	  | INPUT_FIELD_DEFINITION
+	  | INPUT_OBJECT
+	  | INTERFACE
+	  | OBJECT
+	  | SCALAR
+	  | UNION
+	scalar _Any
+	scalar FieldSet
+	scalar federation__Policy
+	scalar federation__Scope
+`, BuiltIn: true},
+	{Name: "../federation/entity.graphql", Input: `
+# a union of all types that use the @key directive
+union _Entity = Audio | Creator | Live | LiveRoom | News | Photo | Post | Viewer
+
+input AudioByIDsInput {
+	ID: ID!
+}
+
+input CreatorByIDsInput {
+	ID: ID!
+}
+
+input LiveByIDsInput {
+	ID: ID!
+}
+
+input LiveRoomByIDsInput {
+	ID: ID!
+}
+
+input NewsByIDsInput {
+	ID: ID!
+}
+
+input PhotoByIDsInput {
+	ID: ID!
+}
+
+input PostByIDsInput {
+	ID: ID!
+}
+
+input ViewerByIDsInput {
+	ID: ID!
+}
+
+# fake type to build resolver interfaces for users to implement
+type Entity {
+	findManyAudioByIDs(reps: [AudioByIDsInput]!): [Audio]
+	findManyCreatorByIDs(reps: [CreatorByIDsInput]!): [Creator]
+	findManyLiveByIDs(reps: [LiveByIDsInput]!): [Live]
+	findManyLiveRoomByIDs(reps: [LiveRoomByIDsInput]!): [LiveRoom]
+	findManyNewsByIDs(reps: [NewsByIDsInput]!): [News]
+	findManyPhotoByIDs(reps: [PhotoByIDsInput]!): [Photo]
+	findManyPostByIDs(reps: [PostByIDsInput]!): [Post]
+	findManyViewerByIDs(reps: [ViewerByIDsInput]!): [Viewer]
+}
+
+type _Service {
+  sdl: String
+}
+
+extend type Query {
+  _entities(representations: [_Any!]!): [_Entity]!
+  _service: _Service!
+}
+`, BuiltIn: true},
 }
 var parsedSchema = gqlparser.MustLoadSchema(sources...)
 
@@ -1458,6 +1588,14 @@ func (ec *executionContext) childFields_Viewer(ctx context.Context, field graphq
 	return nil, fmt.Errorf("no field named %q was found under type Viewer", field.Name)
 }
 
+func (ec *executionContext) childFields__Service(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "sdl":
+		return ec.fieldContext__Service_sdl(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type _Service", field.Name)
+}
+
 func (ec *executionContext) childFields___Directive(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "name":
@@ -1673,6 +1811,118 @@ func (ec *executionContext) field_Creator_posts_args(ctx context.Context, rawArg
 		return nil, err
 	}
 	args["after"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Entity_findManyAudioByIDs_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "reps",
+		func(ctx context.Context, v any) ([]*model.AudioByIDsInput, error) {
+			return ec.unmarshalNAudioByIDsInput2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐAudioByIDsInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reps"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Entity_findManyCreatorByIDs_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "reps",
+		func(ctx context.Context, v any) ([]*model.CreatorByIDsInput, error) {
+			return ec.unmarshalNCreatorByIDsInput2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐCreatorByIDsInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reps"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Entity_findManyLiveByIDs_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "reps",
+		func(ctx context.Context, v any) ([]*model.LiveByIDsInput, error) {
+			return ec.unmarshalNLiveByIDsInput2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐLiveByIDsInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reps"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Entity_findManyLiveRoomByIDs_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "reps",
+		func(ctx context.Context, v any) ([]*model.LiveRoomByIDsInput, error) {
+			return ec.unmarshalNLiveRoomByIDsInput2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐLiveRoomByIDsInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reps"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Entity_findManyNewsByIDs_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "reps",
+		func(ctx context.Context, v any) ([]*model.NewsByIDsInput, error) {
+			return ec.unmarshalNNewsByIDsInput2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐNewsByIDsInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reps"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Entity_findManyPhotoByIDs_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "reps",
+		func(ctx context.Context, v any) ([]*model.PhotoByIDsInput, error) {
+			return ec.unmarshalNPhotoByIDsInput2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐPhotoByIDsInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reps"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Entity_findManyPostByIDs_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "reps",
+		func(ctx context.Context, v any) ([]*model.PostByIDsInput, error) {
+			return ec.unmarshalNPostByIDsInput2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐPostByIDsInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reps"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Entity_findManyViewerByIDs_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "reps",
+		func(ctx context.Context, v any) ([]*model.ViewerByIDsInput, error) {
+			return ec.unmarshalNViewerByIDsInput2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐViewerByIDsInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reps"] = arg0
 	return args, nil
 }
 
@@ -2373,6 +2623,20 @@ func (ec *executionContext) field_Query___type_args(ctx context.Context, rawArgs
 		return nil, err
 	}
 	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query__entities_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "representations",
+		func(ctx context.Context, v any) ([]map[string]any, error) {
+			return ec.unmarshalN_Any2ᚕmapᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["representations"] = arg0
 	return args, nil
 }
 
@@ -5695,6 +5959,358 @@ func (ec *executionContext) _EmojiCount_includesViewer(ctx context.Context, fiel
 }
 func (ec *executionContext) fieldContext_EmojiCount_includesViewer(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("EmojiCount", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Entity_findManyAudioByIDs(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Entity_findManyAudioByIDs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Entity().FindManyAudioByIDs(ctx, fc.Args["reps"].([]*model.AudioByIDsInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*creator.Audio) graphql.Marshaler {
+			return ec.marshalOAudio2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐAudio(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Entity_findManyAudioByIDs(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Entity",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Audio(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Entity_findManyAudioByIDs_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Entity_findManyCreatorByIDs(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Entity_findManyCreatorByIDs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Entity().FindManyCreatorByIDs(ctx, fc.Args["reps"].([]*model.CreatorByIDsInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*member.Creator) graphql.Marshaler {
+			return ec.marshalOCreator2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋmemberᚐCreator(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Entity_findManyCreatorByIDs(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Entity",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Creator(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Entity_findManyCreatorByIDs_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Entity_findManyLiveByIDs(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Entity_findManyLiveByIDs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Entity().FindManyLiveByIDs(ctx, fc.Args["reps"].([]*model.LiveByIDsInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*following.Live) graphql.Marshaler {
+			return ec.marshalOLive2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋfollowingᚐLive(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Entity_findManyLiveByIDs(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Entity",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Live(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Entity_findManyLiveByIDs_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Entity_findManyLiveRoomByIDs(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Entity_findManyLiveRoomByIDs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Entity().FindManyLiveRoomByIDs(ctx, fc.Args["reps"].([]*model.LiveRoomByIDsInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*creator.LiveRoom) graphql.Marshaler {
+			return ec.marshalOLiveRoom2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐLiveRoom(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Entity_findManyLiveRoomByIDs(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Entity",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_LiveRoom(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Entity_findManyLiveRoomByIDs_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Entity_findManyNewsByIDs(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Entity_findManyNewsByIDs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Entity().FindManyNewsByIDs(ctx, fc.Args["reps"].([]*model.NewsByIDsInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*news.News) graphql.Marshaler {
+			return ec.marshalONews2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋnewsᚐNews(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Entity_findManyNewsByIDs(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Entity",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_News(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Entity_findManyNewsByIDs_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Entity_findManyPhotoByIDs(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Entity_findManyPhotoByIDs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Entity().FindManyPhotoByIDs(ctx, fc.Args["reps"].([]*model.PhotoByIDsInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*creator.Photo) graphql.Marshaler {
+			return ec.marshalOPhoto2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐPhoto(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Entity_findManyPhotoByIDs(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Entity",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Photo(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Entity_findManyPhotoByIDs_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Entity_findManyPostByIDs(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Entity_findManyPostByIDs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Entity().FindManyPostByIDs(ctx, fc.Args["reps"].([]*model.PostByIDsInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*creator.ShownPost) graphql.Marshaler {
+			return ec.marshalOPost2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐShownPost(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Entity_findManyPostByIDs(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Entity",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Post(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Entity_findManyPostByIDs_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Entity_findManyViewerByIDs(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Entity_findManyViewerByIDs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Entity().FindManyViewerByIDs(ctx, fc.Args["reps"].([]*model.ViewerByIDsInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*member.Viewer) graphql.Marshaler {
+			return ec.marshalOViewer2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋmemberᚐViewer(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Entity_findManyViewerByIDs(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Entity",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Viewer(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Entity_findManyViewerByIDs_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _File_url(ctx context.Context, field graphql.CollectedField, obj *community.File) (ret graphql.Marshaler) {
@@ -13045,6 +13661,82 @@ func (ec *executionContext) fieldContext_Query_homeRecommendations(_ context.Con
 	return fc, nil
 }
 
+func (ec *executionContext) _Query__entities(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query__entities(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.resolveEntities(ctx, fc.Args["representations"].([]map[string]any))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []fedruntime.Entity) graphql.Marshaler {
+			return ec.marshalN_Entity2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query__entities(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type _Entity does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query__entities_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query__service(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query__service(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.__resolve__service(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v fedruntime.Service) graphql.Marshaler {
+			return ec.marshalN_Service2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐService(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query__service(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields__Service(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query___type(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14553,6 +15245,29 @@ func (ec *executionContext) fieldContext_Viewer_liveRooms(ctx context.Context, f
 	return fc, nil
 }
 
+func (ec *executionContext) __Service_sdl(ctx context.Context, field graphql.CollectedField, obj *fedruntime.Service) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext__Service_sdl(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SDL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext__Service_sdl(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("_Service", field, false, false, "String")
+}
+
 func (ec *executionContext) ___Directive_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15626,6 +16341,48 @@ func (ec *executionContext) fieldContext___Type_isOneOf(_ context.Context, field
 
 // region    **************************** input.gotpl *****************************
 
+func (ec *executionContext) unmarshalInputAudioByIDsInput(ctx context.Context, obj any) (model.AudioByIDsInput, error) {
+	var it model.AudioByIDsInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"ID"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "ID":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("ID"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalAudioByIDsInput unmarshals raw into the AudioByIDsInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalAudioByIDsInput(ctx context.Context, raw any) (model.AudioByIDsInput, error) {
+	var out model.AudioByIDsInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "AudioByIDsInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputAudioInput(ctx context.Context, obj any) (creator.AudioDraft, error) {
 	var it creator.AudioDraft
 	if obj == nil {
@@ -15885,6 +16642,48 @@ func UnmarshalContentRankingInput(ctx context.Context, raw any) (model.ContentRa
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputCreatorByIDsInput(ctx context.Context, obj any) (model.CreatorByIDsInput, error) {
+	var it model.CreatorByIDsInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"ID"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "ID":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("ID"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalCreatorByIDsInput unmarshals raw into the CreatorByIDsInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalCreatorByIDsInput(ctx context.Context, raw any) (model.CreatorByIDsInput, error) {
+	var out model.CreatorByIDsInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "CreatorByIDsInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputCreatorRankInput(ctx context.Context, obj any) (model.CreatorRankInput, error) {
 	var it model.CreatorRankInput
 	if obj == nil {
@@ -15990,6 +16789,48 @@ func UnmarshalCreatorRankingInput(ctx context.Context, raw any) (model.CreatorRa
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputLiveByIDsInput(ctx context.Context, obj any) (model.LiveByIDsInput, error) {
+	var it model.LiveByIDsInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"ID"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "ID":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("ID"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalLiveByIDsInput unmarshals raw into the LiveByIDsInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalLiveByIDsInput(ctx context.Context, raw any) (model.LiveByIDsInput, error) {
+	var out model.LiveByIDsInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "LiveByIDsInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputLiveInput(ctx context.Context, obj any) (creator.LiveDraft, error) {
 	var it creator.LiveDraft
 	if obj == nil {
@@ -16077,6 +16918,48 @@ func (ec *executionContext) unmarshalInputLiveInput(ctx context.Context, obj any
 func UnmarshalLiveInput(ctx context.Context, raw any) (creator.LiveDraft, error) {
 	var out creator.LiveDraft
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "LiveInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputLiveRoomByIDsInput(ctx context.Context, obj any) (model.LiveRoomByIDsInput, error) {
+	var it model.LiveRoomByIDsInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"ID"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "ID":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("ID"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalLiveRoomByIDsInput unmarshals raw into the LiveRoomByIDsInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalLiveRoomByIDsInput(ctx context.Context, raw any) (model.LiveRoomByIDsInput, error) {
+	var out model.LiveRoomByIDsInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "LiveRoomByIDsInput", raw, &out)
 	return out, err
 }
 
@@ -16241,6 +17124,48 @@ func UnmarshalMemberInput(ctx context.Context, raw any) (model.MemberInput, erro
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputNewsByIDsInput(ctx context.Context, obj any) (model.NewsByIDsInput, error) {
+	var it model.NewsByIDsInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"ID"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "ID":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("ID"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalNewsByIDsInput unmarshals raw into the NewsByIDsInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalNewsByIDsInput(ctx context.Context, raw any) (model.NewsByIDsInput, error) {
+	var out model.NewsByIDsInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "NewsByIDsInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputNewsFilter(ctx context.Context, obj any) (news.Filter, error) {
 	var it news.Filter
 	if obj == nil {
@@ -16301,6 +17226,90 @@ func (ec *executionContext) unmarshalInputNewsFilter(ctx context.Context, obj an
 func UnmarshalNewsFilter(ctx context.Context, raw any) (news.Filter, error) {
 	var out news.Filter
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "NewsFilter", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputPhotoByIDsInput(ctx context.Context, obj any) (model.PhotoByIDsInput, error) {
+	var it model.PhotoByIDsInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"ID"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "ID":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("ID"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalPhotoByIDsInput unmarshals raw into the PhotoByIDsInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalPhotoByIDsInput(ctx context.Context, raw any) (model.PhotoByIDsInput, error) {
+	var out model.PhotoByIDsInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "PhotoByIDsInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputPostByIDsInput(ctx context.Context, obj any) (model.PostByIDsInput, error) {
+	var it model.PostByIDsInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"ID"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "ID":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("ID"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalPostByIDsInput unmarshals raw into the PostByIDsInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalPostByIDsInput(ctx context.Context, raw any) (model.PostByIDsInput, error) {
+	var out model.PostByIDsInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "PostByIDsInput", raw, &out)
 	return out, err
 }
 
@@ -16444,6 +17453,48 @@ func UnmarshalPostUpdateInput(ctx context.Context, raw any) (model.PostUpdateInp
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputViewerByIDsInput(ctx context.Context, obj any) (model.ViewerByIDsInput, error) {
+	var it model.ViewerByIDsInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"ID"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "ID":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("ID"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalViewerByIDsInput unmarshals raw into the ViewerByIDsInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalViewerByIDsInput(ctx context.Context, raw any) (model.ViewerByIDsInput, error) {
+	var out model.ViewerByIDsInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "ViewerByIDsInput", raw, &out)
+	return out, err
+}
+
 // endregion **************************** input.gotpl *****************************
 
 // region    ************************** interface.gotpl ***************************
@@ -16485,6 +17536,75 @@ func (ec *executionContext) _NewsTarget(ctx context.Context, sel ast.SelectionSe
 			return typedObj
 		} else {
 			panic(fmt.Errorf("unexpected type %T; non-generated variants of NewsTarget must implement graphql.Marshaler", obj))
+		}
+	}
+}
+
+func (ec *executionContext) __Entity(ctx context.Context, sel ast.SelectionSet, obj fedruntime.Entity) graphql.Marshaler {
+	switch obj := (obj).(type) {
+	case nil:
+		return graphql.Null
+	case member.Viewer:
+		return ec._Viewer(ctx, sel, &obj)
+	case *member.Viewer:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._Viewer(ctx, sel, obj)
+	case creator.ShownPost:
+		return ec._Post(ctx, sel, &obj)
+	case *creator.ShownPost:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._Post(ctx, sel, obj)
+	case creator.Photo:
+		return ec._Photo(ctx, sel, &obj)
+	case *creator.Photo:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._Photo(ctx, sel, obj)
+	case news.News:
+		return ec._News(ctx, sel, &obj)
+	case *news.News:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._News(ctx, sel, obj)
+	case creator.LiveRoom:
+		return ec._LiveRoom(ctx, sel, &obj)
+	case *creator.LiveRoom:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._LiveRoom(ctx, sel, obj)
+	case following.Live:
+		return ec._Live(ctx, sel, &obj)
+	case *following.Live:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._Live(ctx, sel, obj)
+	case member.Creator:
+		return ec._Creator(ctx, sel, &obj)
+	case *member.Creator:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._Creator(ctx, sel, obj)
+	case creator.Audio:
+		return ec._Audio(ctx, sel, &obj)
+	case *creator.Audio:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._Audio(ctx, sel, obj)
+	default:
+		if typedObj, ok := obj.(graphql.Marshaler); ok {
+			return typedObj
+		} else {
+			panic(fmt.Errorf("unexpected type %T; non-generated variants of _Entity must implement graphql.Marshaler", obj))
 		}
 	}
 }
@@ -16624,7 +17744,7 @@ func (ec *executionContext) _Account(ctx context.Context, sel ast.SelectionSet, 
 	return out
 }
 
-var audioImplementors = []string{"Audio", "NewsTarget"}
+var audioImplementors = []string{"Audio", "NewsTarget", "_Entity"}
 
 func (ec *executionContext) _Audio(ctx context.Context, sel ast.SelectionSet, obj *creator.Audio) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, audioImplementors)
@@ -17320,7 +18440,7 @@ func (ec *executionContext) _ContentRankingPublishPayload(ctx context.Context, s
 	return out
 }
 
-var creatorImplementors = []string{"Creator", "NewsTarget"}
+var creatorImplementors = []string{"Creator", "NewsTarget", "_Entity"}
 
 func (ec *executionContext) _Creator(ctx context.Context, sel ast.SelectionSet, obj *member.Creator) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, creatorImplementors)
@@ -17852,6 +18972,90 @@ func (ec *executionContext) _EmojiCount(ctx context.Context, sel ast.SelectionSe
 	return out
 }
 
+var entityImplementors = []string{"Entity"}
+
+func (ec *executionContext) _Entity(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, entityImplementors)
+	ctx = graphql.WithFieldContext(ctx, &graphql.FieldContext{
+		Object: "Entity",
+	})
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		innerCtx := graphql.WithRootFieldContext(ctx, &graphql.RootFieldContext{
+			Object: field.Name,
+			Field:  field,
+		})
+
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Entity")
+		case "findManyAudioByIDs":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Entity_findManyAudioByIDs(ctx, field)
+				})
+		case "findManyCreatorByIDs":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Entity_findManyCreatorByIDs(ctx, field)
+				})
+		case "findManyLiveByIDs":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Entity_findManyLiveByIDs(ctx, field)
+				})
+		case "findManyLiveRoomByIDs":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Entity_findManyLiveRoomByIDs(ctx, field)
+				})
+		case "findManyNewsByIDs":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Entity_findManyNewsByIDs(ctx, field)
+				})
+		case "findManyPhotoByIDs":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Entity_findManyPhotoByIDs(ctx, field)
+				})
+		case "findManyPostByIDs":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Entity_findManyPostByIDs(ctx, field)
+				})
+		case "findManyViewerByIDs":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Entity_findManyViewerByIDs(ctx, field)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var fileImplementors = []string{"File"}
 
 func (ec *executionContext) _File(ctx context.Context, sel ast.SelectionSet, obj *community.File) graphql.Marshaler {
@@ -18041,7 +19245,7 @@ func (ec *executionContext) _HomeRecommendations(ctx context.Context, sel ast.Se
 	return out
 }
 
-var liveImplementors = []string{"Live"}
+var liveImplementors = []string{"Live", "_Entity"}
 
 func (ec *executionContext) _Live(ctx context.Context, sel ast.SelectionSet, obj *following.Live) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, liveImplementors)
@@ -18133,7 +19337,7 @@ func (ec *executionContext) _LiveEndPayload(ctx context.Context, sel ast.Selecti
 	return out
 }
 
-var liveRoomImplementors = []string{"LiveRoom"}
+var liveRoomImplementors = []string{"LiveRoom", "_Entity"}
 
 func (ec *executionContext) _LiveRoom(ctx context.Context, sel ast.SelectionSet, obj *creator.LiveRoom) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, liveRoomImplementors)
@@ -19171,7 +20375,7 @@ func (ec *executionContext) _MutedWordsUpdatePayload(ctx context.Context, sel as
 	return out
 }
 
-var newsImplementors = []string{"News"}
+var newsImplementors = []string{"News", "_Entity"}
 
 func (ec *executionContext) _News(ctx context.Context, sel ast.SelectionSet, obj *news.News) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, newsImplementors)
@@ -19658,7 +20862,7 @@ func (ec *executionContext) _PageInfo(ctx context.Context, sel ast.SelectionSet,
 	return out
 }
 
-var photoImplementors = []string{"Photo", "NewsTarget"}
+var photoImplementors = []string{"Photo", "NewsTarget", "_Entity"}
 
 func (ec *executionContext) _Photo(ctx context.Context, sel ast.SelectionSet, obj *creator.Photo) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, photoImplementors)
@@ -19848,7 +21052,7 @@ func (ec *executionContext) _PhotoRestorePayload(ctx context.Context, sel ast.Se
 	return out
 }
 
-var postImplementors = []string{"Post", "NewsTarget"}
+var postImplementors = []string{"Post", "NewsTarget", "_Entity"}
 
 func (ec *executionContext) _Post(ctx context.Context, sel ast.SelectionSet, obj *creator.ShownPost) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, postImplementors)
@@ -20324,6 +21528,18 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_homeRecommendations(ctx, field)
 				})
+		case "_entities":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query__entities(ctx, field)
+				})
+		case "_service":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query__service(ctx, field)
+				})
 		case "__type":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query___type(ctx, field)
@@ -20707,7 +21923,7 @@ func (ec *executionContext) _UserError(ctx context.Context, sel ast.SelectionSet
 	return out
 }
 
-var viewerImplementors = []string{"Viewer"}
+var viewerImplementors = []string{"Viewer", "_Entity"}
 
 func (ec *executionContext) _Viewer(ctx context.Context, sel ast.SelectionSet, obj *member.Viewer) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, viewerImplementors)
@@ -20826,6 +22042,39 @@ func (ec *executionContext) _Viewer(ctx context.Context, sel ast.SelectionSet, o
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Viewer_liveRooms(ctx, field, obj)
 				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var _ServiceImplementors = []string{"_Service"}
+
+func (ec *executionContext) __Service(ctx context.Context, sel ast.SelectionSet, obj *fedruntime.Service) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, _ServiceImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("_Service")
+		case "sdl":
+			out.Values[i] = ec.__Service_sdl(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -21237,6 +22486,20 @@ func (ec *executionContext) marshalNAudio2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhom
 	return ec._Audio(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalNAudioByIDsInput2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐAudioByIDsInput(ctx context.Context, v any) ([]*model.AudioByIDsInput, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*model.AudioByIDsInput, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalOAudioByIDsInput2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐAudioByIDsInput(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
 func (ec *executionContext) marshalNAudioConnection2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcoreᚐPage(ctx context.Context, sel ast.SelectionSet, v *core.Page[*creator.Audio]) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "AudioConnection!")
@@ -21493,6 +22756,20 @@ func (ec *executionContext) marshalNCreatorActivityType2githubᚗcomᚋhomefeed�
 	return res
 }
 
+func (ec *executionContext) unmarshalNCreatorByIDsInput2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐCreatorByIDsInput(ctx context.Context, v any) ([]*model.CreatorByIDsInput, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*model.CreatorByIDsInput, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalOCreatorByIDsInput2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐCreatorByIDsInput(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
 func (ec *executionContext) marshalNCreatorConnection2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcoreᚐPage(ctx context.Context, sel ast.SelectionSet, v *core.Page[*member.Creator]) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "CreatorConnection!")
@@ -21597,6 +22874,20 @@ func (ec *executionContext) marshalNEmojiCount2ᚕgithubᚗcomᚋhomefeedᚑbff�
 	}
 
 	return ret
+}
+
+func (ec *executionContext) unmarshalNFieldSet2string(ctx context.Context, v any) (string, error) {
+	res, err := graphql.UnmarshalString(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNFieldSet2string(ctx context.Context, sel ast.SelectionSet, v string) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(v)
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "FieldSet!")
+	}
+	return res
 }
 
 func (ec *executionContext) marshalNFile2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcommunityᚐFile(ctx context.Context, sel ast.SelectionSet, v community.File) graphql.Marshaler {
@@ -21766,6 +23057,20 @@ func (ec *executionContext) marshalNLive2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhome
 	return ec._Live(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalNLiveByIDsInput2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐLiveByIDsInput(ctx context.Context, v any) ([]*model.LiveByIDsInput, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*model.LiveByIDsInput, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalOLiveByIDsInput2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐLiveByIDsInput(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
 func (ec *executionContext) unmarshalNLiveInput2githubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐLiveDraft(ctx context.Context, v any) (creator.LiveDraft, error) {
 	res, err := ec.unmarshalInputLiveInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -21793,6 +23098,20 @@ func (ec *executionContext) marshalNLiveRoom2ᚖgithubᚗcomᚋhomefeedᚑbffᚋ
 		return graphql.Null
 	}
 	return ec._LiveRoom(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNLiveRoomByIDsInput2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐLiveRoomByIDsInput(ctx context.Context, v any) ([]*model.LiveRoomByIDsInput, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*model.LiveRoomByIDsInput, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalOLiveRoomByIDsInput2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐLiveRoomByIDsInput(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
 }
 
 func (ec *executionContext) marshalNLiveRoomConnection2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcoreᚐPage(ctx context.Context, sel ast.SelectionSet, v *core.Page[*creator.LiveRoom]) graphql.Marshaler {
@@ -21953,6 +23272,20 @@ func (ec *executionContext) marshalNNews2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhome
 	return ec._News(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalNNewsByIDsInput2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐNewsByIDsInput(ctx context.Context, v any) ([]*model.NewsByIDsInput, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*model.NewsByIDsInput, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalONewsByIDsInput2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐNewsByIDsInput(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
 func (ec *executionContext) marshalNNewsConnection2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcoreᚐPage(ctx context.Context, sel ast.SelectionSet, v *core.Page[*news.News]) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "NewsConnection!")
@@ -22059,6 +23392,20 @@ func (ec *executionContext) marshalNPageInfo2githubᚗcomᚋhomefeedᚑbffᚋhom
 	return ec._PageInfo(ctx, sel, &v)
 }
 
+func (ec *executionContext) unmarshalNPhotoByIDsInput2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐPhotoByIDsInput(ctx context.Context, v any) ([]*model.PhotoByIDsInput, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*model.PhotoByIDsInput, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalOPhotoByIDsInput2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐPhotoByIDsInput(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
 func (ec *executionContext) marshalNPost2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐShownPostᚄ(ctx context.Context, sel ast.SelectionSet, v []*creator.ShownPost) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -22081,6 +23428,20 @@ func (ec *executionContext) marshalNPost2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhome
 		return graphql.Null
 	}
 	return ec._Post(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNPostByIDsInput2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐPostByIDsInput(ctx context.Context, v any) ([]*model.PostByIDsInput, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*model.PostByIDsInput, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalOPostByIDsInput2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐPostByIDsInput(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
 }
 
 func (ec *executionContext) marshalNPostConnection2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcoreᚐPage(ctx context.Context, sel ast.SelectionSet, v *core.Page[*creator.ShownPost]) graphql.Marshaler {
@@ -22367,6 +23728,81 @@ func (ec *executionContext) marshalNUserErrorCode2githubᚗcomᚋhomefeedᚑbff�
 	return res
 }
 
+func (ec *executionContext) unmarshalNViewerByIDsInput2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐViewerByIDsInput(ctx context.Context, v any) ([]*model.ViewerByIDsInput, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*model.ViewerByIDsInput, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalOViewerByIDsInput2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐViewerByIDsInput(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) unmarshalN_Any2map(ctx context.Context, v any) (map[string]any, error) {
+	res, err := graphql.UnmarshalMap(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalN_Any2map(ctx context.Context, sel ast.SelectionSet, v map[string]any) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "_Any!")
+		return graphql.Null
+	}
+	_ = sel
+	res := graphql.MarshalMap(v)
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "_Any!")
+	}
+	return res
+}
+
+func (ec *executionContext) unmarshalN_Any2ᚕmapᚄ(ctx context.Context, v any) ([]map[string]any, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]map[string]any, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalN_Any2map(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalN_Any2ᚕmapᚄ(ctx context.Context, sel ast.SelectionSet, v []map[string]any) graphql.Marshaler {
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalN_Any2map(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalN_Entity2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(ctx context.Context, sel ast.SelectionSet, v []fedruntime.Entity) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalO_Entity2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(ctx, sel, v[i])
+	})
+
+	return ret
+}
+
+func (ec *executionContext) marshalN_Service2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐService(ctx context.Context, sel ast.SelectionSet, v fedruntime.Service) graphql.Marshaler {
+	return ec.__Service(ctx, sel, &v)
+}
+
 func (ec *executionContext) marshalN__Directive2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirective(ctx context.Context, sel ast.SelectionSet, v introspection.Directive) graphql.Marshaler {
 	return ec.___Directive(ctx, sel, &v)
 }
@@ -22509,6 +23945,150 @@ func (ec *executionContext) marshalN__TypeKind2string(ctx context.Context, sel a
 	return res
 }
 
+func (ec *executionContext) unmarshalNfederation__Policy2string(ctx context.Context, v any) (string, error) {
+	res, err := graphql.UnmarshalString(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNfederation__Policy2string(ctx context.Context, sel ast.SelectionSet, v string) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(v)
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "federation__Policy!")
+	}
+	return res
+}
+
+func (ec *executionContext) unmarshalNfederation__Policy2ᚕstringᚄ(ctx context.Context, v any) ([]string, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]string, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNfederation__Policy2string(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNfederation__Policy2ᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v []string) graphql.Marshaler {
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalNfederation__Policy2string(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) unmarshalNfederation__Policy2ᚕᚕstringᚄ(ctx context.Context, v any) ([][]string, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([][]string, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNfederation__Policy2ᚕstringᚄ(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNfederation__Policy2ᚕᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v [][]string) graphql.Marshaler {
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalNfederation__Policy2ᚕstringᚄ(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) unmarshalNfederation__Scope2string(ctx context.Context, v any) (string, error) {
+	res, err := graphql.UnmarshalString(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNfederation__Scope2string(ctx context.Context, sel ast.SelectionSet, v string) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(v)
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "federation__Scope!")
+	}
+	return res
+}
+
+func (ec *executionContext) unmarshalNfederation__Scope2ᚕstringᚄ(ctx context.Context, v any) ([]string, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]string, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNfederation__Scope2string(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNfederation__Scope2ᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v []string) graphql.Marshaler {
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalNfederation__Scope2string(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) unmarshalNfederation__Scope2ᚕᚕstringᚄ(ctx context.Context, v any) ([][]string, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([][]string, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNfederation__Scope2ᚕstringᚄ(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNfederation__Scope2ᚕᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v [][]string) graphql.Marshaler {
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalNfederation__Scope2ᚕstringᚄ(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalOAICharacter2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋrecommendationᚐCharacterᚄ(ctx context.Context, sel ast.SelectionSet, v []*recommendation.Character) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -22535,6 +24115,19 @@ func (ec *executionContext) marshalOAccount2ᚖgithubᚗcomᚋhomefeedᚑbffᚋh
 	return ec._Account(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalOAudio2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐAudio(ctx context.Context, sel ast.SelectionSet, v []*creator.Audio) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalOAudio2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐAudio(ctx, sel, v[i])
+	})
+
+	return ret
+}
+
 func (ec *executionContext) marshalOAudio2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐAudio(ctx context.Context, sel ast.SelectionSet, v *creator.Audio) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -22547,6 +24140,14 @@ func (ec *executionContext) marshalOAudioAnnouncePayload2ᚖgithubᚗcomᚋhomef
 		return graphql.Null
 	}
 	return ec._AudioAnnouncePayload(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOAudioByIDsInput2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐAudioByIDsInput(ctx context.Context, v any) (*model.AudioByIDsInput, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputAudioByIDsInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalOAudioDeletePayload2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐAudioDeletePayload(ctx context.Context, sel ast.SelectionSet, v *model.AudioDeletePayload) graphql.Marshaler {
@@ -22680,6 +24281,19 @@ func (ec *executionContext) marshalOContentRankingPublishPayload2ᚖgithubᚗcom
 	return ec._ContentRankingPublishPayload(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalOCreator2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋmemberᚐCreator(ctx context.Context, sel ast.SelectionSet, v []*member.Creator) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalOCreator2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋmemberᚐCreator(ctx, sel, v[i])
+	})
+
+	return ret
+}
+
 func (ec *executionContext) marshalOCreator2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋmemberᚐCreatorᚄ(ctx context.Context, sel ast.SelectionSet, v []*member.Creator) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -22704,6 +24318,14 @@ func (ec *executionContext) marshalOCreator2ᚖgithubᚗcomᚋhomefeedᚑbffᚋh
 		return graphql.Null
 	}
 	return ec._Creator(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOCreatorByIDsInput2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐCreatorByIDsInput(ctx context.Context, v any) (*model.CreatorByIDsInput, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputCreatorByIDsInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalOCreatorFavoriteUpdatePayload2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐCreatorFavoriteUpdatePayload(ctx context.Context, sel ast.SelectionSet, v *model.CreatorFavoriteUpdatePayload) graphql.Marshaler {
@@ -22865,6 +24487,19 @@ func (ec *executionContext) marshalOJSON2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhome
 	return res
 }
 
+func (ec *executionContext) marshalOLive2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋfollowingᚐLive(ctx context.Context, sel ast.SelectionSet, v []*following.Live) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalOLive2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋfollowingᚐLive(ctx, sel, v[i])
+	})
+
+	return ret
+}
+
 func (ec *executionContext) marshalOLive2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋfollowingᚐLiveᚄ(ctx context.Context, sel ast.SelectionSet, v []*following.Live) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -22884,6 +24519,21 @@ func (ec *executionContext) marshalOLive2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋh
 	return ret
 }
 
+func (ec *executionContext) marshalOLive2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋfollowingᚐLive(ctx context.Context, sel ast.SelectionSet, v *following.Live) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Live(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOLiveByIDsInput2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐLiveByIDsInput(ctx context.Context, v any) (*model.LiveByIDsInput, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputLiveByIDsInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) marshalOLiveEndPayload2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐLiveEndPayload(ctx context.Context, sel ast.SelectionSet, v *model.LiveEndPayload) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -22891,11 +24541,32 @@ func (ec *executionContext) marshalOLiveEndPayload2ᚖgithubᚗcomᚋhomefeedᚑ
 	return ec._LiveEndPayload(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalOLiveRoom2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐLiveRoom(ctx context.Context, sel ast.SelectionSet, v []*creator.LiveRoom) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalOLiveRoom2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐLiveRoom(ctx, sel, v[i])
+	})
+
+	return ret
+}
+
 func (ec *executionContext) marshalOLiveRoom2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐLiveRoom(ctx context.Context, sel ast.SelectionSet, v *creator.LiveRoom) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._LiveRoom(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOLiveRoomByIDsInput2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐLiveRoomByIDsInput(ctx context.Context, v any) (*model.LiveRoomByIDsInput, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputLiveRoomByIDsInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalOLiveSchedulePayload2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐLiveSchedulePayload(ctx context.Context, sel ast.SelectionSet, v *model.LiveSchedulePayload) graphql.Marshaler {
@@ -22961,6 +24632,19 @@ func (ec *executionContext) marshalOMutedWordsUpdatePayload2ᚖgithubᚗcomᚋho
 	return ec._MutedWordsUpdatePayload(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalONews2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋnewsᚐNews(ctx context.Context, sel ast.SelectionSet, v []*news.News) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalONews2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋnewsᚐNews(ctx, sel, v[i])
+	})
+
+	return ret
+}
+
 func (ec *executionContext) marshalONews2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋnewsᚐNewsᚄ(ctx context.Context, sel ast.SelectionSet, v []*news.News) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -22978,6 +24662,21 @@ func (ec *executionContext) marshalONews2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋh
 	}
 
 	return ret
+}
+
+func (ec *executionContext) marshalONews2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋnewsᚐNews(ctx context.Context, sel ast.SelectionSet, v *news.News) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._News(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalONewsByIDsInput2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐNewsByIDsInput(ctx context.Context, v any) (*model.NewsByIDsInput, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputNewsByIDsInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalONewsConnection2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcoreᚐPage(ctx context.Context, sel ast.SelectionSet, v *core.Page[*news.News]) graphql.Marshaler {
@@ -23085,6 +24784,19 @@ func (ec *executionContext) marshalONewsVerdict2ᚖgithubᚗcomᚋhomefeedᚑbff
 	return res
 }
 
+func (ec *executionContext) marshalOPhoto2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐPhoto(ctx context.Context, sel ast.SelectionSet, v []*creator.Photo) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalOPhoto2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐPhoto(ctx, sel, v[i])
+	})
+
+	return ret
+}
+
 func (ec *executionContext) marshalOPhoto2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐPhoto(ctx context.Context, sel ast.SelectionSet, v *creator.Photo) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -23099,6 +24811,14 @@ func (ec *executionContext) marshalOPhotoAnnouncePayload2ᚖgithubᚗcomᚋhomef
 	return ec._PhotoAnnouncePayload(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalOPhotoByIDsInput2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐPhotoByIDsInput(ctx context.Context, v any) (*model.PhotoByIDsInput, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputPhotoByIDsInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) marshalOPhotoDeletePayload2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐPhotoDeletePayload(ctx context.Context, sel ast.SelectionSet, v *model.PhotoDeletePayload) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -23111,6 +24831,19 @@ func (ec *executionContext) marshalOPhotoRestorePayload2ᚖgithubᚗcomᚋhomefe
 		return graphql.Null
 	}
 	return ec._PhotoRestorePayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOPost2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐShownPost(ctx context.Context, sel ast.SelectionSet, v []*creator.ShownPost) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalOPost2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐShownPost(ctx, sel, v[i])
+	})
+
+	return ret
 }
 
 func (ec *executionContext) marshalOPost2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋcreatorᚐShownPost(ctx context.Context, sel ast.SelectionSet, v *creator.ShownPost) graphql.Marshaler {
@@ -23132,6 +24865,14 @@ func (ec *executionContext) marshalOPostAnnouncePayload2ᚖgithubᚗcomᚋhomefe
 		return graphql.Null
 	}
 	return ec._PostAnnouncePayload(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOPostByIDsInput2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐPostByIDsInput(ctx context.Context, v any) (*model.PostByIDsInput, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputPostByIDsInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalOPostCreatePayload2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐPostCreatePayload(ctx context.Context, sel ast.SelectionSet, v *model.PostCreatePayload) graphql.Marshaler {
@@ -23207,6 +24948,53 @@ func (ec *executionContext) marshalOServer2ᚖgithubᚗcomᚋhomefeedᚑbffᚋho
 	return ec._Server(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalOString2string(ctx context.Context, v any) (string, error) {
+	res, err := graphql.UnmarshalString(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOString2string(ctx context.Context, sel ast.SelectionSet, v string) graphql.Marshaler {
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(v)
+	return res
+}
+
+func (ec *executionContext) unmarshalOString2ᚕstringᚄ(ctx context.Context, v any) ([]string, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]string, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNString2string(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalOString2ᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v []string) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalNString2string(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) unmarshalOString2ᚖstring(ctx context.Context, v any) (*string, error) {
 	if v == nil {
 		return nil, nil
@@ -23261,11 +25049,39 @@ func (ec *executionContext) marshalOTabSection2ᚕgithubᚗcomᚋhomefeedᚑbff�
 	return ret
 }
 
+func (ec *executionContext) marshalOViewer2ᚕᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋmemberᚐViewer(ctx context.Context, sel ast.SelectionSet, v []*member.Viewer) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalOViewer2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋmemberᚐViewer(ctx, sel, v[i])
+	})
+
+	return ret
+}
+
 func (ec *executionContext) marshalOViewer2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋdomainᚋmemberᚐViewer(ctx context.Context, sel ast.SelectionSet, v *member.Viewer) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._Viewer(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOViewerByIDsInput2ᚖgithubᚗcomᚋhomefeedᚑbffᚋhomefeedᚋgraphᚋmodelᚐViewerByIDsInput(ctx context.Context, v any) (*model.ViewerByIDsInput, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputViewerByIDsInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalO_Entity2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(ctx context.Context, sel ast.SelectionSet, v fedruntime.Entity) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec.__Entity(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalO__EnumValue2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐEnumValueᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.EnumValue) graphql.Marshaler {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/99designs/gqlgen/plugin/federation/fedruntime"
 	"github.com/homefeed-bff/homefeed/domain/chat"
 	"github.com/homefeed-bff/homefeed/domain/community"
 	"github.com/homefeed-bff/homefeed/domain/core"
@@ -49,6 +50,8 @@ func (ec *executionContext) planRoot(b *plan.Builder, field graphql.CollectedFie
 		return plan.NewRoot(plan.List(field.Definition.Type, ec.planCreator(b, field.Selections)))
 	case "[UserError!]!":
 		return plan.NewRoot(plan.List(field.Definition.Type, ec.planUserError(b, field.Selections)))
+	case "[_Entity]!":
+		return plan.NewRoot(plan.List(field.Definition.Type, ec.plan_Entity(b, field.Selections)))
 	}
 	return nil
 }
@@ -59,6 +62,19 @@ func (ec *executionContext) planNewsTarget(b *plan.Builder, selections ast.Selec
 		plan.MemberOf[loaders.NewsTarget](ec.planPhoto(b, selections)),
 		plan.MemberOf[loaders.NewsTarget](ec.planCreator(b, selections)),
 		plan.MemberOf[loaders.NewsTarget](ec.planAudio(b, selections)),
+	)
+}
+
+func (ec *executionContext) plan_Entity(b *plan.Builder, selections ast.SelectionSet) plan.Value[fedruntime.Entity] {
+	return plan.Union(
+		plan.MemberOf[fedruntime.Entity](ec.planViewer(b, selections)),
+		plan.MemberOf[fedruntime.Entity](ec.planPost(b, selections)),
+		plan.MemberOf[fedruntime.Entity](ec.planPhoto(b, selections)),
+		plan.MemberOf[fedruntime.Entity](ec.planNews(b, selections)),
+		plan.MemberOf[fedruntime.Entity](ec.planLiveRoom(b, selections)),
+		plan.MemberOf[fedruntime.Entity](ec.planLive(b, selections)),
+		plan.MemberOf[fedruntime.Entity](ec.planCreator(b, selections)),
+		plan.MemberOf[fedruntime.Entity](ec.planAudio(b, selections)),
 	)
 }
 
@@ -1472,7 +1488,8 @@ func (ec *executionContext) planViewer(b *plan.Builder, selections ast.Selection
 			})
 		case "following":
 			return plan.Resolved(b, plan.Resolver[T, *core.Page[*member.Creator]]{
-				Decode: ec.field_Viewer_following_args,
+				SharesRepeats: true,
+				Decode:        ec.field_Viewer_following_args,
 				Resolve: func(ctx context.Context, obj *T, args plan.Arguments) (*core.Page[*member.Creator], error) {
 					fc := struct{ Args plan.Arguments }{args}
 					return ec.Resolvers.Viewer().Following(ctx, obj, fc.Args["first"].(int), fc.Args["after"].(*string))
@@ -1480,7 +1497,8 @@ func (ec *executionContext) planViewer(b *plan.Builder, selections ast.Selection
 			}, ec.planCreatorConnection(b, field.Selections))
 		case "blockedMembers":
 			return plan.Resolved(b, plan.Resolver[T, *core.Page[*member.Profile]]{
-				Decode: ec.field_Viewer_blockedMembers_args,
+				SharesRepeats: true,
+				Decode:        ec.field_Viewer_blockedMembers_args,
 				Resolve: func(ctx context.Context, obj *T, args plan.Arguments) (*core.Page[*member.Profile], error) {
 					fc := struct{ Args plan.Arguments }{args}
 					return ec.Resolvers.Viewer().BlockedMembers(ctx, obj, fc.Args["first"].(int), fc.Args["after"].(*string))
@@ -1488,7 +1506,8 @@ func (ec *executionContext) planViewer(b *plan.Builder, selections ast.Selection
 			}, ec.planMemberConnection(b, field.Selections))
 		case "mutedCreators":
 			return plan.Resolved(b, plan.Resolver[T, *core.Page[*member.Creator]]{
-				Decode: ec.field_Viewer_mutedCreators_args,
+				SharesRepeats: true,
+				Decode:        ec.field_Viewer_mutedCreators_args,
 				Resolve: func(ctx context.Context, obj *T, args plan.Arguments) (*core.Page[*member.Creator], error) {
 					fc := struct{ Args plan.Arguments }{args}
 					return ec.Resolvers.Viewer().MutedCreators(ctx, obj, fc.Args["first"].(int), fc.Args["after"].(*string))
@@ -1496,7 +1515,8 @@ func (ec *executionContext) planViewer(b *plan.Builder, selections ast.Selection
 			}, ec.planCreatorConnection(b, field.Selections))
 		case "servers":
 			return plan.Resolved(b, plan.Resolver[T, *core.Page[*loaders.Server]]{
-				Decode: ec.field_Viewer_servers_args,
+				SharesRepeats: true,
+				Decode:        ec.field_Viewer_servers_args,
 				Resolve: func(ctx context.Context, obj *T, args plan.Arguments) (*core.Page[*loaders.Server], error) {
 					fc := struct{ Args plan.Arguments }{args}
 					return ec.Resolvers.Viewer().Servers(ctx, obj, fc.Args["first"].(int), fc.Args["after"].(*string))
@@ -1506,7 +1526,8 @@ func (ec *executionContext) planViewer(b *plan.Builder, selections ast.Selection
 			return plan.Held(field, func(obj *T) []string { return obj.MutedWords() }, plan.Marshaled(ec.marshalNString2ᚕstringᚄ))
 		case "favoriteCreators":
 			return plan.Resolved(b, plan.Resolver[T, *core.Page[*member.Creator]]{
-				Decode: ec.field_Viewer_favoriteCreators_args,
+				SharesRepeats: true,
+				Decode:        ec.field_Viewer_favoriteCreators_args,
 				Resolve: func(ctx context.Context, obj *T, args plan.Arguments) (*core.Page[*member.Creator], error) {
 					fc := struct{ Args plan.Arguments }{args}
 					return ec.Resolvers.Viewer().FavoriteCreators(ctx, obj, fc.Args["first"].(int), fc.Args["after"].(*string))
@@ -1514,7 +1535,8 @@ func (ec *executionContext) planViewer(b *plan.Builder, selections ast.Selection
 			}, ec.planCreatorConnection(b, field.Selections))
 		case "chats":
 			return plan.Resolved(b, plan.Resolver[T, *core.Page[*chat.Room]]{
-				Decode: ec.field_Viewer_chats_args,
+				SharesRepeats: true,
+				Decode:        ec.field_Viewer_chats_args,
 				Resolve: func(ctx context.Context, obj *T, args plan.Arguments) (*core.Page[*chat.Room], error) {
 					fc := struct{ Args plan.Arguments }{args}
 					return ec.Resolvers.Viewer().Chats(ctx, obj, fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["type"].(*chat.Type))
@@ -1522,6 +1544,7 @@ func (ec *executionContext) planViewer(b *plan.Builder, selections ast.Selection
 			}, ec.planChatRoomConnection(b, field.Selections))
 		case "calendarUrl":
 			return plan.Resolved(b, plan.Resolver[T, string]{
+				SharesRepeats: true,
 				Resolve: func(ctx context.Context, obj *T, _ plan.Arguments) (string, error) {
 					return ec.Resolvers.Viewer().CalendarURL(ctx, obj)
 				},
@@ -1530,7 +1553,8 @@ func (ec *executionContext) planViewer(b *plan.Builder, selections ast.Selection
 			}))
 		case "schedule":
 			return plan.Resolved(b, plan.Resolver[T, *core.Page[*following.Schedule]]{
-				Decode: ec.field_Viewer_schedule_args,
+				SharesRepeats: true,
+				Decode:        ec.field_Viewer_schedule_args,
 				Resolve: func(ctx context.Context, obj *T, args plan.Arguments) (*core.Page[*following.Schedule], error) {
 					fc := struct{ Args plan.Arguments }{args}
 					return ec.Resolvers.Viewer().Schedule(ctx, obj, fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["first"].(int), fc.Args["after"].(*string))
@@ -1538,7 +1562,8 @@ func (ec *executionContext) planViewer(b *plan.Builder, selections ast.Selection
 			}, ec.planScheduleConnection(b, field.Selections))
 		case "news":
 			return plan.Resolved(b, plan.Resolver[T, *core.Page[*news.News]]{
-				Decode: ec.field_Viewer_news_args,
+				SharesRepeats: true,
+				Decode:        ec.field_Viewer_news_args,
 				Resolve: func(ctx context.Context, obj *T, args plan.Arguments) (*core.Page[*news.News], error) {
 					fc := struct{ Args plan.Arguments }{args}
 					return ec.Resolvers.Viewer().News(ctx, obj, fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["types"].([]news.Type), fc.Args["creatorId"].(*string))
@@ -1546,6 +1571,7 @@ func (ec *executionContext) planViewer(b *plan.Builder, selections ast.Selection
 			}, ec.planNewsConnection(b, field.Selections))
 		case "unreadNewsCount":
 			return plan.Resolved(b, plan.Resolver[T, int]{
+				SharesRepeats: true,
 				Resolve: func(ctx context.Context, obj *T, _ plan.Arguments) (int, error) {
 					return ec.Resolvers.Viewer().UnreadNewsCount(ctx, obj)
 				},
@@ -1554,7 +1580,8 @@ func (ec *executionContext) planViewer(b *plan.Builder, selections ast.Selection
 			}))
 		case "posts":
 			return plan.Resolved(b, plan.Resolver[T, *core.Page[*creator.ShownPost]]{
-				Decode: ec.field_Viewer_posts_args,
+				SharesRepeats: true,
+				Decode:        ec.field_Viewer_posts_args,
 				Resolve: func(ctx context.Context, obj *T, args plan.Arguments) (*core.Page[*creator.ShownPost], error) {
 					fc := struct{ Args plan.Arguments }{args}
 					return ec.Resolvers.Viewer().Posts(ctx, obj, fc.Args["first"].(int), fc.Args["after"].(*string))
@@ -1562,7 +1589,8 @@ func (ec *executionContext) planViewer(b *plan.Builder, selections ast.Selection
 			}, ec.planPostConnection(b, field.Selections))
 		case "audios":
 			return plan.Resolved(b, plan.Resolver[T, *core.Page[*creator.Audio]]{
-				Decode: ec.field_Viewer_audios_args,
+				SharesRepeats: true,
+				Decode:        ec.field_Viewer_audios_args,
 				Resolve: func(ctx context.Context, obj *T, args plan.Arguments) (*core.Page[*creator.Audio], error) {
 					fc := struct{ Args plan.Arguments }{args}
 					return ec.Resolvers.Viewer().Audios(ctx, obj, fc.Args["first"].(int), fc.Args["after"].(*string))
@@ -1570,7 +1598,8 @@ func (ec *executionContext) planViewer(b *plan.Builder, selections ast.Selection
 			}, ec.planAudioConnection(b, field.Selections))
 		case "liveRooms":
 			return plan.Resolved(b, plan.Resolver[T, *core.Page[*creator.LiveRoom]]{
-				Decode: ec.field_Viewer_liveRooms_args,
+				SharesRepeats: true,
+				Decode:        ec.field_Viewer_liveRooms_args,
 				Resolve: func(ctx context.Context, obj *T, args plan.Arguments) (*core.Page[*creator.LiveRoom], error) {
 					fc := struct{ Args plan.Arguments }{args}
 					return ec.Resolvers.Viewer().LiveRooms(ctx, obj, fc.Args["first"].(int), fc.Args["after"].(*string))

@@ -12,12 +12,12 @@ import (
 	"github.com/homefeed-bff/homefeed/graph/plan"
 )
 
-// PrintSchema writes the whole schema as one document.
+// PrintSchema writes the schema that apps use, as one document.
 func PrintSchema(w io.Writer) {
 	// The formatter leaves out the directives that gqlparser has built in. Other tools know all of them but @defer.
 	deferDirective := *parsedSchema.Directives["defer"]
 	deferDirective.Position = nil // which is what marks it as built in
-	schema := *parsedSchema
+	schema := withoutFederation(*parsedSchema)
 	schema.Directives = maps.Clone(schema.Directives)
 	schema.Directives["defer"] = &deferDirective
 	formatter.NewFormatter(w, formatter.WithIndent("  ")).FormatSchema(&schema)

@@ -73,8 +73,10 @@ func OnAir(lives iter.Seq[creator.By[creator.LiveRoom]], limit int, language cor
 			top.Offer(live)
 		}
 	}
-	return core.MapToPointers(top.Items(), func(live creator.By[creator.LiveRoom]) Live {
-		room := live.Item
-		return Live{ID: room.ID, Creator: live.Creator, Title: room.ShownTitle(live.Creator.Nickname, language), StartedAt: room.BeginAt}
-	})
+	return core.MapToPointers(top.Items(), func(live creator.By[creator.LiveRoom]) Live { return newLive(live, language) })
+}
+
+func newLive(live creator.By[creator.LiveRoom], language core.Language) Live {
+	room := live.Item
+	return Live{ID: room.ID, Creator: live.Creator, Title: room.ShownTitle(live.Creator.Nickname, language), StartedAt: room.BeginAt}
 }

@@ -1,6 +1,7 @@
 package news
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -25,8 +26,8 @@ type FeedStore interface {
 	Series(ctx context.Context, reads []SeriesRead) ([][]inbox.Published, error)
 	// NextDue returns the time of the first item after now that the follows give, or nil.
 	NextDue(ctx context.Context, follows []member.Follow, now time.Time) (*time.Time, error)
-	// Record returns a source key's item, or nil.
-	Record(ctx context.Context, sourceKey string) (*Record, error)
+	// Records returns the items of those source keys that have one.
+	Records(ctx context.Context, sourceKeys []string) ([]Record, error)
 	// LatestPurchases is for a viewer who was read without them. It returns nil rather than wait for a locked table.
 	LatestPurchases(ctx context.Context, memberID int64) (*member.LatestPurchases, error)
 	// UnreadFrom returns the marker's time, or an earlier one if the member has unread items below it.
@@ -87,12 +88,12 @@ func (f *Feed) MarkSeen(ctx context.Context, viewer *member.Viewer, sourceKey st
 	if !isStorable(sourceKey) {
 		return errNotInNews
 	}
-	record, err := f.store.Record(ctx, sourceKey)
-	if err != nil {
-		return err
+	records, err := f.store.Records(ctx, []string{sourceKey})
+	if len(records) == 0 {
+		return cmp.Or[error](err, errNotInNews)
 	}
-	now := viewer.Now.Time
-	if record == nil || record.VisibleFrom.After(now) || !slices.ContainsFunc(viewer.Follows, func(follow member.Follow) bool { return record.reaches(&follow) }) {
+	record, now := &records[0], viewer.Now.Time
+	if record.VisibleFrom.After(now) || !slices.ContainsFunc(viewer.Follows, func(follow member.Follow) bool { return record.reaches(&follow) }) {
 		return errNotInNews
 	}
 	marked := record.positionAt(record.VisibleFrom)
@@ -119,10 +120,11 @@ func isStorable(sourceKey string) bool {
 
 // find returns a source key's item, if there is one, and its news if the viewer may see it.
 func (f *Feed) find(ctx context.Context, visible *creator.VisibleCreators, sourceKey string) (*Record, *News, error) {
-	record, err := f.store.Record(ctx, sourceKey)
-	if record == nil {
+	records, err := f.store.Records(ctx, []string{sourceKey})
+	if len(records) == 0 {
 		return nil, nil, err
 	}
+	record := &records[0]
 	shown, err := f.visibleNews(ctx, visible, []inbox.Row{record.Row()})
 	if len(shown) == 0 {
 		return record, nil, err

@@ -16,7 +16,7 @@ func main() {
 	log.SetOutput(io.Discard) // gqlgen notes every field that needs a resolver
 	cfg, err := config.LoadConfig("gqlgen.yml")
 	if err == nil {
-		err = api.Generate(cfg, api.AddPlugin(planPlugin{}), api.AddPlugin(readsPlugin{}))
+		err = api.Generate(cfg, api.AddPlugin(entitiesPlugin{}), api.AddPlugin(planPlugin{}), api.AddPlugin(readsPlugin{}))
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)

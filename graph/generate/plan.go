@@ -32,7 +32,8 @@ func (planPlugin) GenerateCode(data *codegen.Data) error {
 			switch {
 			case isPlanned(object) && field.HasDirectives():
 				return fmt.Errorf("%s.%s has a directive, which a plan would not run: check in its resolver instead", object.Name, field.Name)
-			case !isPlanned(object) && !field.Stream && isPlanned(data.Objects.ByName(field.Type.Name())):
+			case object.Name == "Entity": // the Federation plugin's list of entity resolvers, which no operation can select
+			case field.Name == "_entities", !isPlanned(object) && !field.Stream && isPlanned(data.Objects.ByName(field.Type.Name())):
 				planned.Roots[field.Type.String()] = field.TypeReference
 			}
 		}
@@ -46,9 +47,9 @@ func (planPlugin) GenerateCode(data *codegen.Data) error {
 	})
 }
 
-// isPlanned leaves to gqlgen the roots, introspection, and mutations' payloads, each of which is one small object.
+// isPlanned leaves to gqlgen the roots, introspection, _Service, and mutations' payloads, each of which is one small object.
 func isPlanned(object *codegen.Object) bool {
-	return object != nil && !object.Root && !object.IsReserved() && !strings.HasSuffix(object.Name, "Payload")
+	return object != nil && !object.Root && !strings.HasPrefix(object.Name, "_") && !strings.HasSuffix(object.Name, "Payload")
 }
 
 func isResolved(field *codegen.Field) bool {

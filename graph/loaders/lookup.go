@@ -73,9 +73,11 @@ func fetchWith[V withText](viewer *member.Viewer, texts texts, find findItems[V]
 
 // Live loads a root field's live.
 func (l Lookups) Live(ctx context.Context, id int64) (*creator.LiveRoom, error) {
-	return withAliases(ctx, "liveRoom", id, func(ctx context.Context, ids []int64) (map[int64]*creator.LiveRoom, error) {
-		return l.Lookup.Lives(ctx, l.viewer, ids)
-	})
+	return withAliases(ctx, "liveRoom", id, l.lives)
+}
+
+func (l Lookups) lives(ctx context.Context, ids []int64) (map[int64]*creator.LiveRoom, error) {
+	return l.Lookup.Lives(ctx, l.viewer, ids)
 }
 
 // Posts loads a page of a creator's posts.

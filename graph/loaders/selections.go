@@ -38,7 +38,7 @@ func selectionsAt(op *graphql.OperationContext, root ast.SelectionSet, at *graph
 	if at.Field.Field == nil { // the operation's own context, or that of a list's item
 		return above
 	}
-	for _, field := range graphql.CollectFields(op, above, []string{at.Object, newsTarget}) {
+	for _, field := range graphql.CollectFields(op, above, []string{at.Object, newsTarget, entity}) {
 		if field.Alias == at.Field.Alias {
 			return field.Selections // never a copy: gqlgen caches what it collects by the address of the selections
 		}
@@ -46,5 +46,8 @@ func selectionsAt(op *graphql.OperationContext, root ast.SelectionSet, at *graph
 	return nil
 }
 
-// newsTarget is the schema's only abstract type. A fragment on it applies to each of its members.
-const newsTarget = "NewsTarget"
+// The schema's abstract types. A fragment on one applies to each of its members.
+const (
+	newsTarget = "NewsTarget"
+	entity     = "_Entity"
+)

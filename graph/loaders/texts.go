@@ -35,7 +35,7 @@ type texts struct {
 
 // selectedTexts counts the places where the context's field selects a type's text, directly or within a page.
 func selectedTexts(ctx context.Context, typeName, fieldName string) texts {
-	op, satisfies := graphql.GetOperationContext(ctx), []string{typeName, typeName + "Connection", typeName + "Edge", newsTarget}
+	op, satisfies := graphql.GetOperationContext(ctx), []string{typeName, typeName + "Connection", typeName + "Edge", newsTarget, entity}
 	var count func(ast.SelectionSet) int
 	count = func(selections ast.SelectionSet) (copies int) {
 		for _, field := range graphql.CollectFields(op, selections, satisfies) {

@@ -24,6 +24,10 @@ type AudioAnnouncePayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+type AudioByIDsInput struct {
+	ID string `json:"ID"`
+}
+
 // The result of `audioDelete`.
 type AudioDeletePayload struct {
 	// The audio as it was.
@@ -120,6 +124,10 @@ type ContentRankingPublishPayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+type CreatorByIDsInput struct {
+	ID string `json:"ID"`
+}
+
 // The result of `creatorFavoriteUpdate`.
 type CreatorFavoriteUpdatePayload struct {
 	// The creator as the viewer now sees them, or null if they are blocked or gone.
@@ -194,12 +202,20 @@ type CreatorUnmutePayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+type LiveByIDsInput struct {
+	ID string `json:"ID"`
+}
+
 // The result of `liveEnd`.
 type LiveEndPayload struct {
 	// The live.
 	Live *creator.LiveRoom `json:"live,omitempty"`
 	// What is wrong with the input. Empty on success.
 	UserErrors []*UserError `json:"userErrors"`
+}
+
+type LiveRoomByIDsInput struct {
+	ID string `json:"ID"`
 }
 
 // The result of `liveSchedule`.
@@ -298,6 +314,10 @@ type MutedWordsUpdatePayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+type NewsByIDsInput struct {
+	ID string `json:"ID"`
+}
+
 // The result of `newsHide`.
 type NewsHidePayload struct {
 	// The viewer after the change.
@@ -330,6 +350,10 @@ type PhotoAnnouncePayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+type PhotoByIDsInput struct {
+	ID string `json:"ID"`
+}
+
 // The result of `photoDelete`.
 type PhotoDeletePayload struct {
 	// The album as it was.
@@ -358,6 +382,10 @@ type PostAnnouncePayload struct {
 	NewsID *string `json:"newsId,omitempty"`
 	// What is wrong with the input. Empty on success.
 	UserErrors []*UserError `json:"userErrors"`
+}
+
+type PostByIDsInput struct {
+	ID string `json:"ID"`
 }
 
 // The result of `postCreate`.
@@ -412,6 +440,10 @@ type UserError struct {
 	Field *string `json:"field,omitempty"`
 	// The cause, in English.
 	Message string `json:"message"`
+}
+
+type ViewerByIDsInput struct {
+	ID string `json:"ID"`
 }
 
 // The kinds of caller that a mutation can ask for.

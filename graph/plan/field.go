@@ -41,6 +41,9 @@ type Arguments = map[string]any
 type Resolver[T, V any] struct {
 	Decode  func(context.Context, Arguments) (Arguments, error) // nil if the field has no arguments
 	Resolve func(context.Context, *T, Arguments) (V, error)
+	// SharesRepeats resolves an object once where it stands several times in a row. The viewer's resolvers need that:
+	// they read for one object, and _entities can repeat it.
+	SharesRepeats bool
 }
 
 // Resolved plans a field that has a resolver. That is called for one object after another, so it must
@@ -86,9 +89,14 @@ func (r Resolver[T, V]) resolveLevel(ctx context.Context, level []*T, value *Val
 	field := graphql.GetFieldContext(ctx)
 	found, as := &results[V]{values: make([]V, len(level))}, field.Field.Definition.Type
 	arguments, badArguments := r.arguments(ctx, field.Field)
+	var failed reporter
 	for i, object := range level {
-		failed := badArguments
-		if failed == nil {
+		switch {
+		case badArguments != nil:
+			failed = badArguments
+		case r.SharesRepeats && i > 0 && object == level[i-1]:
+			found.values[i] = found.values[i-1]
+		default:
 			found.values[i], failed = r.call(ctx, object, arguments)
 		}
 		if failed == nil && as.NonNull && value.isNil(found.values[i]) {

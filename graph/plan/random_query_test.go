@@ -47,7 +47,7 @@ func (w *queryWriter) selection(parent *ast.Definition, depth int) string {
 func (w *queryWriter) field(parent *ast.Definition, depth int) string {
 	field := pick(w.Rand, parent.Fields...)
 	child := schema.Types[field.Type.Name()]
-	if strings.HasPrefix(field.Name, "__") || w.IntN(12) == 0 || depth == 0 && !child.IsLeafType() {
+	if strings.HasPrefix(field.Name, "__") || field.Name == "_service" || w.IntN(12) == 0 || depth == 0 && !child.IsLeafType() {
 		return pick(w.Rand, "", "kind: ") + "__typename" + w.condition()
 	}
 	// An alias names its field, so that selections with the same key can always be merged.
@@ -65,7 +65,9 @@ func (w *queryWriter) field(parent *ast.Definition, depth int) string {
 func requiredArguments(field *ast.FieldDefinition) string {
 	var arguments []string
 	for _, argument := range field.Arguments {
-		if argument.Type.NonNull && argument.DefaultValue == nil {
+		if argument.Type.Name() == "_Any" {
+			arguments = append(arguments, argument.Name+": []")
+		} else if argument.Type.NonNull && argument.DefaultValue == nil {
 			arguments = append(arguments, argument.Name+`: "1"`)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/99designs/gqlgen/plugin/federation/fedruntime"
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/homefeed-bff/homefeed/domain/following"
@@ -27,7 +28,11 @@ func resolveAtRandom(ctx context.Context, seed uint64, next graphql.Resolver) (a
 	if field.Object != "Query" {
 		return next(ctx)
 	}
-	value := reflect.New(resultOf(reflect.TypeFor[graph.QueryResolver](), field.Field.Name)).Elem()
+	result := reflect.TypeFor[[]fedruntime.Entity]()
+	if field.Field.Name != "_entities" {
+		result = resultOf(reflect.TypeFor[graph.QueryResolver](), field.Field.Name)
+	}
+	value := reflect.New(result).Elem()
 	err := fillOrFail(randomFor(seed, field.Field.Alias), value, field.Field.Definition.Type)
 	return value.Interface(), err
 }

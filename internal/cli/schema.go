@@ -1,10 +1,24 @@
 package cli
 
-import "github.com/homefeed-bff/homefeed/graph"
+import (
+	"context"
+	"io"
 
-type schemaCommand struct{}
+	"github.com/homefeed-bff/homefeed/graph"
+)
 
-func (schemaCommand) Run(console console) error {
-	graph.PrintSchema(console.Out)
-	return nil
+type schemaCommand struct {
+	Subgraph bool `name:"subgraph" help:"Print it with its Federation directives, for composing a gateway's schema."`
+}
+
+func (c schemaCommand) Run(ctx context.Context, console console) error {
+	if !c.Subgraph {
+		graph.PrintSchema(console.Out)
+		return nil
+	}
+	text, err := graph.SubgraphSchema(ctx)
+	if err == nil {
+		_, err = io.WriteString(console.Out, text)
+	}
+	return err
 }

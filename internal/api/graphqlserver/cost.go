@@ -2,6 +2,7 @@ package graphqlserver
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -43,6 +44,7 @@ var longTexts = map[string]float64{
 	"Audio.detail":    80,
 	"Photo.detail":    80,
 	"Message.content": 10,
+	"_Service.sdl":    80,
 }
 
 // bulky holds the fields that can make an answer far larger than its cost says. They are usually small, so they
@@ -66,7 +68,8 @@ func isPublicData(coordinate string) bool { return strings.HasSuffix(coordinate,
 // selects reports whether any field below a tree matches.
 func selects(tree *fieldTree, matches func(coordinate string) bool) bool {
 	for _, child := range tree.children {
-		if child.field.ObjectDefinition != nil && matches(coordinateOf(child.field)) || selects(child, matches) {
+		isMatch := func(field *ast.Field) bool { return field.ObjectDefinition != nil && matches(coordinateOf(field)) }
+		if slices.ContainsFunc(child.repeats, isMatch) || selects(child, matches) {
 			return true
 		}
 	}
@@ -145,7 +148,8 @@ func fieldCost(s *fieldTree, variables map[string]any, atRoot bool, pageSize int
 		rows := float64(heaviest.size)
 		total = cost{rows * (1 + total.each), total.once, rows * total.texts, rows * total.lookedUpTexts}
 	}
-	if isLookUp(coordinateOf(s.field)) {
+	// One key can stand for a look-up on one type of a union, and for another field on the next.
+	if !slices.ContainsFunc(s.repeats, func(field *ast.Field) bool { return !isLookUp(coordinateOf(field)) }) {
 		total.texts, total.lookedUpTexts = 0, total.texts+total.lookedUpTexts
 	}
 	total.add(cost{each: heaviest.each, once: heaviest.once, texts: heaviest.text})
@@ -193,6 +197,11 @@ func weigh(field *ast.Field, variables map[string]any, atRoot bool, pageSize int
 	if coordinate == "Query.creators" {
 		w.size = min(max(valueSize(arguments["ids"])-1, 1), core.MaxPageSize) // a single id may stand for a list
 	}
+	if coordinate == "Query._entities" {
+		var types int
+		w.size, types = countEntities(arguments["representations"])
+		w.each += float64((types - 1) * readCost)
+	}
 	if field.Definition.Arguments.ForName("first") != nil {
 		w.size = requestedSize(arguments["first"])
 		if field.Definition.Type.Elem == nil {
@@ -209,6 +218,21 @@ func weigh(field *ast.Field, variables map[string]any, atRoot bool, pageSize int
 		}
 	}
 	return w
+}
+
+// countEntities measures the representations of _entities, which reads each type apart. The resolver refuses too many, with its own message.
+func countEntities(argument any) (entities, types int) {
+	representations, _ := argument.([]any) // a single one may stand for a list
+	if len(representations) > graph.MaxRepresentations {
+		return 1, 1
+	}
+	names := map[string]bool{}
+	for _, representation := range representations {
+		fields, _ := representation.(map[string]any)
+		name, _ := fields["__typename"].(string)
+		names[name] = true
+	}
+	return max(len(representations), 1), max(len(names), 1)
 }
 
 // requestedSize reads a `first` argument. The resolver refuses one out of range, with its own message.

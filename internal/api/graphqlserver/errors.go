@@ -26,8 +26,10 @@ func present(ctx context.Context, err error) *gqlerror.Error {
 
 	// gqlgen marks an argument that it could not coerce only by adding the argument to the field's path.
 	if field := graphql.GetFieldContext(ctx).Path(); isLocated && len(field) > 0 && len(located.Path) > len(field) {
-		shown.Path = field
-		public = argumentError(located.Path[len(field):], located.Message)
+		if _, isArgument := located.Path[len(field)].(ast.PathName); isArgument { // an index is the position of an entity
+			shown.Path = field
+			public = argumentError(located.Path[len(field):], located.Message)
+		}
 	}
 
 	code := public.Code

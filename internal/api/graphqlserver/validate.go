@@ -36,7 +36,7 @@ func validationRules(introspection bool) []validator.RuleFunc {
 
 func noIntrospection(events *validator.Events, addError validator.AddErrFunc) {
 	events.OnField(func(_ *validator.Walker, field *ast.Field) {
-		if field.Name == "__schema" || field.Name == "__type" {
+		if field.Name == "__schema" || field.Name == "__type" || field.Name == "_service" {
 			addError(validator.Message("introspection is turned off on this server: use the output of `homefeed schema` instead"))
 		}
 	})

@@ -5,6 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/member"
 	"github.com/homefeed-bff/homefeed/domain/news"
 	"github.com/homefeed-bff/homefeed/storage/postgres"
@@ -38,13 +39,10 @@ func (s Feeds) readPurchases(ctx context.Context, memberIDs []int64) ([]*member.
 	return found, err
 }
 
-// Record implements news.FeedStore.
-func (s Feeds) Record(ctx context.Context, sourceKey string) (*news.Record, error) {
-	items, err := s.db.On(postgres.Lookups).NewsItemsByKey(ctx, []string{sourceKey})
-	if len(items) == 0 {
-		return nil, postgres.Failure("read a news item", err)
-	}
-	return new(toRecord(items[0])), nil
+// Records implements news.FeedStore.
+func (s Feeds) Records(ctx context.Context, sourceKeys []string) ([]news.Record, error) {
+	items, err := s.db.On(postgres.Lookups).NewsItemsByKey(ctx, sourceKeys)
+	return core.Map(items, toRecord), postgres.Failure("read news items", err)
 }
 
 // Sources implements news.FeedStore.

@@ -1,0 +1,17 @@
+package main
+
+import "github.com/99designs/gqlgen/codegen"
+
+// entitiesPlugin has graph/federation.go answer _entities, which then calls the code of gqlgen's Federation plugin.
+type entitiesPlugin struct{}
+
+func (entitiesPlugin) Name() string { return "entities" }
+
+func (entitiesPlugin) GenerateCode(data *codegen.Data) error {
+	for _, field := range data.QueryRoot.Fields {
+		if field.Name == "_entities" {
+			field.GoFieldName, field.NoErr = "resolveEntities", false
+		}
+	}
+	return nil
+}
