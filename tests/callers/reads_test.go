@@ -42,6 +42,8 @@ var queries = map[string]read{
 	"audio":               {`(id: 1) { title }`, forMembers("null").but("audio", creator)}, // it is not released
 	"liveRoom":            {`(id: 1) { id }`, forMembers("1")},
 	"server":              {`(id: 1) { name }`, forMembers("null").but("server", member)},
+	"_service":            {`{ __typename }`, everybody("_Service")},
+	"_entities":           {`(representations: {__typename: "Post", id: 1}) { ... on Post { text } }`, forMembers("post")},
 }
 
 // forViewers is the rule for a field of Viewer, which is null as a whole for anyone but an active member.

@@ -122,6 +122,9 @@ func TestSchemaPrintsAValidSchemaWithoutAnySetting(t *testing.T) {
 		t.Errorf("followingTab is %+v; want it with its description", tab)
 	}
 	expect.Contains(t, text, "directive @defer(") // graphql-js and relay-compiler do not know it otherwise
+	if part := regexp.MustCompile(`@key|@link|@shareable|_entities|_service|Entity`).FindString(text); part != "" {
+		t.Errorf("the apps' schema has %s, which is for gateways", part)
+	}
 }
 
 func TestVersionNamesTheBuild(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"github.com/99designs/gqlgen/graphql/introspection"
 
 	"github.com/homefeed-bff/homefeed/internal/app"
+	"github.com/homefeed-bff/homefeed/internal/testkit/expect"
 )
 
 func TestAValueThatCannotBeCoercedIsBadUserInputAndIsNamed(t *testing.T) {
@@ -68,6 +69,9 @@ func TestIntrospectionCanBeTurnedOff(t *testing.T) {
 
 	off.post(introspection.Query, "").wantRefused(t, "GRAPHQL_VALIDATION_FAILED", "introspection is turned off")
 	off.post(`{ ... { t: __type(name: "Query") { name } } }`, "").wantRefused(t, "GRAPHQL_VALIDATION_FAILED", "introspection is turned off")
+	expect.Contains(t, on.post(`{ _service { sdl } }`, "").Body, `type Post @key(fields: \"id\")`)
+	off.post(`{ _service { sdl } }`, "").wantRefused(t, "GRAPHQL_VALIDATION_FAILED", "introspection is turned off")
+	off.post(`{ _entities(representations: []) { __typename } }`, "").wantSuccess(t)
 	off.post(`{ __typename }`, "").wantSuccess(t)
 	if got := off.post(`{ viewr { id } }`, ""); strings.Contains(got.Body, "viewer") {
 		t.Errorf("a hint gives the schema away: %s", got.Body)
