@@ -1,6 +1,6 @@
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help run run-cluster build assets test test-race test-clients test-browser test-upgrade test-mirror chaos example bench generate lint check-generated dist check-dist clean
+.PHONY: help run run-cluster gateway build assets test test-race test-clients test-browser test-gateway test-upgrade test-mirror chaos example bench generate lint check-generated dist check-dist clean
 
 PLAYGROUND := internal/api/web/playground/graphiql/graphiql.min.js
 PLATFORMS  ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
@@ -23,6 +23,9 @@ run-cluster: build ## Start the demo with its inboxes on a cluster of six nodes 
 	@go build -o bin/run-cluster ./examples/cluster
 	@exec bin/run-cluster bin/homefeed
 
+gateway: build examples/gateway/node_modules/.package-lock.json ## Start the demo and a subgraph of likes behind Hive Gateway (needs npm)
+	@exec node examples/gateway/start.js
+
 build: assets ## Build bin/homefeed
 	go build -o bin/homefeed .
 
@@ -40,7 +43,7 @@ $(PLAYGROUND): internal/api/web/build.js internal/api/web/node_modules/.package-
 test: ## Run every test that needs only Go, curl and ps; it starts its own database
 	@go test -vet=off -timeout 30m $(TEST_FLAGS) $(TESTED)
 	@command -v redis-server >/dev/null || echo "NOTE: redis-server is not installed, so miniredis stood in for it."
-	@echo "Not run, because they need more than Go: make test-clients test-browser test-upgrade test-mirror chaos"
+	@echo "Not run, because they need more than Go: make test-clients test-browser test-gateway test-upgrade test-mirror chaos"
 
 test-race: ## Run those tests under the race detector (needs a C compiler)
 	go test -race -timeout 60m $(or $(PACKAGES),./...)
@@ -50,6 +53,9 @@ test-clients: tests/clients/node_modules/.package-lock.json ## Test with real Gr
 
 test-browser: $(PLAYGROUND) tests/browser/node_modules/.package-lock.json ## Test both pages in a browser (needs npm and Chromium)
 	go test -count=1 -tags browser -timeout 60m ./tests/browser
+
+test-gateway: build examples/gateway/node_modules/.package-lock.json ## Test what `make gateway` starts (needs npm)
+	node --test --test-timeout=600000 examples/gateway/start.test.js
 
 test-upgrade: ## Upgrade from each release (needs git, the whole history and mariadb-server)
 	go test -count=1 -tags upgrade -timeout 60m ./tests/upgrade

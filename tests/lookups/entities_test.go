@@ -163,7 +163,7 @@ func TestTheNumberOfStatementsDoesNotGrowWithTheEntities(t *testing.T) {
 		typeName, id, fields string
 		statements           int // beside the member's
 	}{
-		{"Creator", "%d", `isOnAir notificationLevel posts(first: 2) { nodes { id } }`, 3}, // the levels, the pages and purchases
+		{"Creator", "%d", `isOnAir notificationLevel posts(first: 2) { nodes { id } }`, 4}, // the levels, the pages, their posts and purchases
 		{"Post", "%d", `text creator { nickname }`, 3},                                     // the posts, purchases and their creators
 		{"Audio", "%d", `detail creator { nickname }`, 2},
 		{"Photo", "%d", `detail creator { nickname }`, 2},
