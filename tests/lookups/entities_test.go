@@ -40,14 +40,15 @@ const albumsAndPaidPost = `
 	insert into photo (id, member_id, title, detail, release_date, is_adult, is_active, created_at)
 	select id, member_id, title, detail, release_date, is_adult, is_active, created_at from content;
 	insert into creator_community (id, member_id, content, image_path, price, created_at) values (5, 1, 'Paid', 'paid.png', 5, '2026-06-12Z');
-	insert into post_purchase (member_id, post_id) values (11, 5);`
+	insert into post_purchase (member_id, post_id) values (11, 5);
+	update creator_community set public_data = '{"likes": 3}';`
 
 func TestAnEntityIsWhatItsLookUpGivesThatCaller(t *testing.T) {
 	w := start(t)
 	w.Exec(oneOfEach + hiddenItems + albumsAndPaidPost)
 	lookUps := []struct{ field, typeName, fields string }{
-		{"creator", "Creator", `id nickname isFollowed isMuted isOnAir posts { nodes { id text isLocked } }`},
-		{"post", "Post", `id text imageUrl isLocked price creator { id isFollowed }`},
+		{"creator", "Creator", `id nickname publicData isFollowed isMuted isOnAir posts { nodes { id text isLocked } }`},
+		{"post", "Post", `id text publicData imageUrl isLocked price creator { id isFollowed }`},
 		{"audio", "Audio", `id title detail coverImageUrl creator { id }`},
 		{"photo", "Photo", `id title detail creator { id }`},
 		{"liveRoom", "LiveRoom", `id title isOnAir creator { id }`},
@@ -92,7 +93,7 @@ func TestNewsAndLivesAreEntitiesOnlyAsThatCallersTabHasThem(t *testing.T) {
 		field, typeName, fields string
 		ids                     []string
 	}{
-		{"recentNews", "News", `id title body thumbnailImageUrl rank isUnread isLocked creator { id isOnAir } target { __typename ... on Post { text price } }`, []string{
+		{"recentNews", "News", `id title body publicData thumbnailImageUrl rank isUnread isLocked creator { id isOnAir } target { __typename ... on Post { text price } }`, []string{
 			"COMMUNITY_POST:1", "COMMUNITY_POST:2", "COMMUNITY_POST:3", "COMMUNITY_POST:4", "COMMUNITY_POST:5", "AUDIO_CONTENT:1", "AUDIO_CONTENT:3",
 			"PHOTO_CONTENT:1", "CREATOR_RANKING:1:w", "CREATOR_RANKING:1", "1", "", "\x00",
 		}},
@@ -164,12 +165,12 @@ func TestTheNumberOfStatementsDoesNotGrowWithTheEntities(t *testing.T) {
 		statements           int // beside the member's
 	}{
 		{"Creator", "%d", `isOnAir notificationLevel posts(first: 2) { nodes { id } }`, 4}, // the levels, the pages, their posts and purchases
-		{"Post", "%d", `text creator { nickname }`, 3},                                     // the posts, purchases and their creators
+		{"Post", "%d", `text publicData creator { nickname }`, 3},                          // the posts, purchases and their creators
 		{"Audio", "%d", `detail creator { nickname }`, 2},
 		{"Photo", "%d", `detail creator { nickname }`, 2},
 		{"LiveRoom", "%d", `title creator { nickname }`, 2},
 		{"Live", "%d", `title creator { isOnAir }`, 0},
-		{"News", "COMMUNITY_POST:%d", `isUnread creator { isOnAir } target { ... on Post { text } }`, 4}, // the items and the latest purchases, then the posts and purchases
+		{"News", "COMMUNITY_POST:%d", `isUnread creator { isOnAir } target { ... on Post { text } }`, 3}, // the items, then the posts and purchases
 		{"Viewer", "10", `calendarUrl chats { nodes { id } } posts(first: 1) { nodes { id } }`, 3},
 	} {
 		var ids []string
@@ -202,6 +203,9 @@ func TestABadRepresentationFailsOnlyItsOwnPosition(t *testing.T) {
 	w.entities(fan, selection, []string{"Post"}).WantError("BAD_USER_INPUT", "representations[0]")
 	w.entities(fan, selection, []any{nil}).WantError("BAD_USER_INPUT", "of[0]")
 	w.ask(fan, `{ _entities(representations: {__typename: "Post", id: 1}) { ... on _Entity { ... on Post { text } } } }`).WantData(`{"_entities": [{"text": "Hello"}]}`)
+	deferred := w.Do("POST", "/graphql", w.Token(fan),
+		`{"query": "{ _entities(representations: {__typename: \"Post\", id: 1}) { __typename ... on _Entity @defer { ... on Post { text } } } }"}`, "Accept", "multipart/mixed")
+	expect.Contains(t, deferred.Body, `"incremental"`, `"text":"Hello"`)
 	w.ask(fan, `{ _entities(representations: [{__typename: "Post", id: 99999999999999999999}]) { __typename } }`).WantError("GRAPHQL_VALIDATION_FAILED", "99999999999999999999")
 }
 
