@@ -21,7 +21,7 @@ function stop() {
 }
 
 // Everything else lives in this process, which ends when the demo has.
-demo.on("exit", (status) => process.exit(isStopping ? undefined : status || 1));
+demo.on("exit", (status) => process.exit(isStopping ? process.exitCode : status || 1));
 for (const event of ["SIGINT", "SIGTERM", "SIGHUP", "exit"]) process.on(event, stop);
 
 /** Waits for the demo to print its GraphQL address. */

@@ -1,6 +1,6 @@
 // Starts the example as `make gateway` does, and uses it as an app would.
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
@@ -111,6 +111,13 @@ test("a section that fails does so alone, with its path and code", async () => {
 test("_service gives the text that the example composes", async () => {
   const { _service } = await dataOf(undefined, "{ _service { sdl } }", { url: printed.homefeed });
   assert.equal(_service.sdl, execFileSync(pathOf("../../bin/homefeed"), ["schema", "--subgraph"], { encoding: "utf8" }));
+});
+
+test("a port that is in use fails the start, with advice", () => {
+  const env = { ...process.env, GATEWAY_PORT: new URL(printed.Gateway).port };
+  const { status, stderr } = spawnSync(process.execPath, [pathOf("start.js")], { env, encoding: "utf8" });
+  assert.equal(status, 1);
+  assert.match(stderr, /Set GATEWAY_PORT/);
 });
 
 test("Ctrl-C stops the gateway and the demo", async () => {
