@@ -1,11 +1,13 @@
 package following_test
 
 import (
+	"math"
 	"slices"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/inbox"
 	"github.com/homefeed-bff/homefeed/internal/app"
 	"github.com/homefeed-bff/homefeed/internal/testkit/expect"
@@ -55,6 +57,28 @@ func TestAnIdleMemberHasNoInboxUntilTheyReturn(t *testing.T) {
 			w.wantRead(inbox.WasCurrent, fan, "Back", "While idle", "While active")
 		})
 	}
+}
+
+func TestADeliveryReachesTheActiveFollowersHoweverFarApartTheirIDsAre(t *testing.T) {
+	w := start(t)
+	addFollower := func(id int64) {
+		w.Exec(`insert into member (id, nickname) values ($1, 'Follower')`, id)
+		w.Exec(`insert into creator_following (member_id, creator_id, created_at) values ($1, $2, '2026-01-01Z')`, id, ara)
+	}
+	const idle, near, far = fan + 3, fan + 4, math.MaxInt64
+	addFollower(idle)
+	addFollower(near)
+	w.AwaitInboxes(fan, guest, near)
+	rows := func() []int {
+		return core.Map([]int64{fan, guest, idle, near}, func(id int64) int { return len(w.InboxRows(id)) })
+	}
+	w.post(ara, "To neighbours")
+	expect.Equal(t, "the rows of close ids", rows(), []int{1, 0, 0, 1})
+
+	addFollower(far)
+	w.AwaitInboxes(far)
+	w.post(ara, "To all")
+	expect.Equal(t, "the rows of distant ids", append(rows(), len(w.InboxRows(far))), []int{2, 0, 0, 2, 2})
 }
 
 func TestWithAnIdleTimeOfZeroNobodyBecomesIdle(t *testing.T) {

@@ -11,10 +11,13 @@ import (
 )
 
 const activeFollowers = `-- name: ActiveFollowers :one
-select count(*)::integer as examined, coalesce(max(f.member_id), 0)::bigint as last_member,
-       (array_agg(f.member_id) filter (where exists (select from bff.inbox_owner o where o.member_id = f.member_id offset 0)))::bigint[] as member_ids
-from (select w.member_id from creator_following w where w.creator_id = $1 and w.is_active and w.member_id >= $2
-      order by w.member_id limit $3::integer) f
+select f.examined::integer as examined, coalesce(f.last_member, 0)::bigint as last_member,
+       (case when f.last_member / 4 - f.first_member / 4 < f.examined
+             then array(select unnest(f.ids) intersect select o.member_id from bff.inbox_owner o where o.member_id between f.first_member and f.last_member order by 1)
+             else array(select o.member_id from bff.inbox_owner o where o.member_id = any (f.ids) order by 1) end)::bigint[] as member_ids
+from (select count(*) as examined, min(w.member_id) as first_member, max(w.member_id) as last_member, array_agg(w.member_id) as ids
+      from (select c.member_id from creator_following c where c.creator_id = $1 and c.is_active and c.member_id >= $2
+            order by c.member_id limit $3::integer) w) f
 `
 
 type ActiveFollowersParams struct {
@@ -30,6 +33,7 @@ type ActiveFollowersRow struct {
 }
 
 // Goes through so many of a creator's followers, and lists those who are active.
+// Where their ids lie close together, reading all the active members in that range costs less than looking each follower up.
 func (q *Queries) ActiveFollowers(ctx context.Context, arg ActiveFollowersParams) (ActiveFollowersRow, error) {
 	row := q.db.QueryRow(ctx, activeFollowers, arg.CreatorID, arg.FirstMember, arg.Size)
 	var i ActiveFollowersRow
