@@ -37,7 +37,7 @@ type Settings struct {
 
 	SectionDeadline time.Duration `name:"section-deadline" env:"HOMEFEED_SECTION_DEADLINE" default:"2s" help:"How long a section may take before the tab is served without it."`
 	MutationTimeout time.Duration `name:"mutation-timeout" env:"HOMEFEED_MUTATION_TIMEOUT" default:"5s" help:"The time limit for a mutation."`
-	CacheMiB        int           `name:"cache-mib" env:"HOMEFEED_CACHE_MIB" default:"64" help:"Memory for caching creators and their items. Public data takes up to a quarter more, and muted words up to 40 MiB."`
+	CacheMiB        int           `name:"cache-mib" env:"HOMEFEED_CACHE_MIB" default:"64" help:"Memory for caching creators and their items. publicData can add a quarter to this, and muted words 40 MiB."`
 
 	Publishing      `embed:""`
 	DeliveryWorkers int `name:"delivery-workers" env:"HOMEFEED_DELIVERY_WORKERS" default:"1" help:"Background deliveries to run at once. Each can keep a database core busy."`

@@ -23,10 +23,10 @@ import (
 const nothingPublished = "No documents are published."
 
 type documentsCommand struct {
-	Publish documentsPublishCommand `cmd:"" help:"Check the operations of an app's version, and have every instance serve them."`
+	Publish documentsPublishCommand `cmd:"" help:"Validate and store an app version's operations as trusted documents."`
 	List    documentsListCommand    `cmd:"" help:"List the published versions, and when each was last used."`
 	Using   documentsUsingCommand   `cmd:"" help:"List the published operations that select a field, and when each last ran."`
-	Check   documentsCheckCommand   `cmd:"" help:"Check the published operations against this program's schema. The exit status is 1 if any would break."`
+	Check   documentsCheckCommand   `cmd:"" help:"Check the published operations against this release's schema. Exits 1 if any would break."`
 	Retire  documentsRetireCommand  `cmd:"" help:"Remove a version, and withdraw the operations that no other version has."`
 
 	Database DatabaseSettings `embed:""`

@@ -38,7 +38,7 @@ import (
 // Settings tunes the endpoint.
 type Settings struct {
 	Introspection bool          `name:"introspection" env:"HOMEFEED_INTROSPECTION" default:"true" negatable:"" help:"Allow introspection, which the playground and code generators need."`
-	Documents     Policy        `name:"documents" env:"HOMEFEED_DOCUMENTS" default:"any" enum:"any,log,only" help:"What happens to an operation that is not published: any runs it, log also logs and counts it, and only refuses it. Services may run any."`
+	Documents     Policy        `name:"documents" env:"HOMEFEED_DOCUMENTS" default:"any" enum:"any,log,only" help:"How to treat a member's unpublished operation: run it (any), run and log it (log), or refuse it (only)."`
 	KeepAlive     time.Duration `name:"stream-keep-alive" env:"HOMEFEED_STREAM_KEEP_ALIVE" default:"15s" help:"How often to ping a subscription. Set it below every proxy's idle time-out."`
 	SocketTimeout time.Duration `name:"socket-timeout" env:"HOMEFEED_SOCKET_TIMEOUT" default:"10s" help:"How long a WebSocket client may take over connection_init, a message or a ping."`
 }
