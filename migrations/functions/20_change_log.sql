@@ -126,9 +126,10 @@ create or replace function bff.entries_since(since pg_snapshot, topics text[]) r
     where log.topic = any (topics) and log.xid >= pg_snapshot_xmax(since) and log.xid < pg_snapshot_xmax(pg_current_snapshot())
     union all
     -- Asking only for finished transactions keeps a long bulk load from being scanned by every request.
-    select * from bff.change_log log
-    where log.topic = any (topics) and log.xid = any (array(
-        select running from pg_snapshot_xip(since) running where pg_visible_in_snapshot(running, pg_current_snapshot())))
+    -- After one bulk write has filled the log, the planner would take an equality to match every entry, and read them all. A range it looks up.
+    select log.* from pg_snapshot_xip(since) running
+    cross join lateral (select * from bff.change_log where topic = any (topics) and xid between running and running offset 0) log
+    where pg_visible_in_snapshot(running, pg_current_snapshot())
 $$;
 
 -- What has changed of creators since a snapshot, each once, as "creator:table". A null says that the log cannot tell, that there are

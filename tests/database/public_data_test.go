@@ -27,3 +27,19 @@ func TestATeamsOwnColumnNamedPublicDataIsKeptIfItIsJSONAndElseRefused(t *testing
 		t.Errorf("a column of text gives %v", err)
 	}
 }
+
+func TestReadingTheLogDoesNotGoThroughAnEarlierBulkWrite(t *testing.T) {
+	t.Parallel()
+	pool := pgtest.Open(t).Pool()
+	_, err := pool.Exec(t.Context(), `insert into bff.change_log (xid, topic, subject)
+		select '3', (array['creator', 'public_data', 'member'])[1 + n % 3], n from generate_series(1, 30000) n; analyze bff.change_log`)
+	proctest.Must(t, err)
+	// The snapshot is from after that write, and saw another transaction running.
+	const read = `select pg_stat_get_xact_tuples_returned('bff.change_log_by_topic'::regclass)
+		from (select count(*), bff.changed_creators('4:6:4') from bff.activity_since('4:6:4') offset 0) changes`
+	var entries int
+	proctest.Must(t, pool.QueryRow(t.Context(), read).Scan(&entries))
+	if entries > 100 {
+		t.Errorf("%d entries were read", entries)
+	}
+}
