@@ -230,7 +230,7 @@ func TestAWriterThatNamesNoColumnsCanCopyMembers(t *testing.T) {
 	conn, err := s.SQL.Acquire(t.Context())
 	proctest.Must(t, err)
 	defer conn.Release()
-	_, err = conn.Conn().PgConn().CopyFrom(t.Context(), strings.NewReader("12,copied,,USER,HUMAN,NONE,KR,f,f,t,2026-06-01Z"), `copy member from stdin csv`)
+	_, err = conn.Conn().PgConn().CopyFrom(t.Context(), strings.NewReader("12,copied,,USER,HUMAN,NONE,KR,f,f,t,2026-06-01Z,"), `copy member from stdin csv`)
 	proctest.Must(t, err)
 	s.GraphQL(s.Token(12), `{ viewer { nickname } }`, nil).WantData(`{"viewer": {"nickname": "copied"}}`)
 }
