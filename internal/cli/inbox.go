@@ -68,7 +68,7 @@ func (c *inboxCheckCommand) Run(ctx context.Context, console console, inbox *inb
 	if err != nil {
 		return err
 	}
-	printFindings(console.Out, findings)
+	printFindings(console.Out, findings, "not announced")
 	if len(findings) > 0 {
 		return errors.New("the inboxes differ from the source tables: run `homefeed inbox rebuild`")
 	}
@@ -92,19 +92,20 @@ func (c *inboxRebuildCommand) Run(ctx context.Context, console console, inbox *i
 		_, err = fmt.Fprintln(console.Out, "Nothing needed repairing.")
 		return err
 	}
-	printFindings(console.Out, repaired)
+	printFindings(console.Out, repaired, "now announced")
 	_, err = fmt.Fprintln(console.Out, "These are repaired: the inboxes agree with the source tables.")
 	return err
 }
 
-func printFindings(out io.Writer, findings news.Findings) {
+// printFindings takes the words for rows that were found unannounced, since a rebuild has announced them and a check has not.
+func printFindings(out io.Writer, findings news.Findings, unannounced string) {
 	for _, line := range []struct {
 		fault  news.Fault
 		label  string
 		always bool
 	}{
 		{news.Missing, "Missing rows", true},
-		{news.Unannounced, "Posts, audio and albums not announced", false},
+		{news.Unannounced, "Posts, audio and albums " + unannounced, false},
 		{news.Outdated, "Posts, audio and albums whose times or creator changed after they were announced", false},
 	} {
 		finding, found := findings[line.fault]

@@ -144,7 +144,7 @@ func TestWhileAnnouncingIsAutomaticARowThatNoServerHasAnnouncedIsAFault(t *testi
 	w.Stop()
 	w.post(1, ara, day)
 	expect.Equal(t, "the post is named", strings.Contains(w.inbox(1, "check"), "not announced: 1\n  e.g. COMMUNITY_POST:1\n"), true)
-	w.inbox(0, "rebuild")
+	expect.Equal(t, "the rebuild says what it did", strings.Contains(w.inbox(0, "rebuild"), "albums now announced: 1\n"), true)
 	w.inbox(0, "check")
 	w.peer().wantNews(fan, "1*")
 }

@@ -5,6 +5,7 @@ package mirror_test
 import (
 	"context"
 	"fmt"
+	"strings"
 	"testing"
 
 	"golang.org/x/sync/errgroup"
@@ -73,4 +74,36 @@ func TestCheckDoesNotMigrate(t *testing.T) {
 	w.mapTables("member: {}")
 	w.wantIn(w.wantExit(w.start("--check"), 1), "homefeed migrate")
 	w.want(`select count(*) from pg_tables where schemaname in ('public', 'bff')`, "0")
+}
+
+func TestTheMirrorAndTheCheckGiveTheSameWarnings(t *testing.T) {
+	onEach(t, func(t *testing.T, w *world) {
+		w.exec(platform, `create table auth (member_id int); create table chat_room (id bigint primary key, chat_type text);
+			insert into chat_room values (1, 'dm'), (2, 'GROUP');
+			insert into member (id, nickname, role) values (3, 'a', 'storyteller'), (4, 'b', 'storyteller'), (5, 'c', ' creator '), (6, 'd', null);
+			insert into member (id, nickname, role) select 10 + n, 'e', concat('kind ', n) from `+numbers(10))
+		w.mapTables("creator_following: {}", "creator_community: {}", "chat_room: {}",
+			"member:\n  select: select id, nickname, role, exists(select 1 from auth where member_id = id) as is_auth from member")
+		for _, said := range []string{w.once(0), w.wantExit(w.start("--check"), 0)} {
+			said = strings.ReplaceAll(said, `\"`, `"`) // the log escapes quotes
+			w.wantIn(said, "block_member is not listed, so no block is copied", "post_purchase is not listed", "the query reads auth, which is not listed under watch",
+				`member.role has the unknown value "storyteller", which is read as USER`, "one of USER, CREATOR",
+				`chat_room.chat_type has the unknown value "GROUP", which hides its row`)
+			for text, want := range map[string]int{"is not listed, so": 2, "storyteller": 1, "member.role has": 5, "chat_type has": 1, `" creator "`: 0} {
+				if got := strings.Count(said, text); got != want {
+					t.Errorf("%q is said %d times, want %d:\n%s", text, got, want, said)
+				}
+			}
+		}
+	})
+}
+
+func TestATextThatIsNoBooleanIsQuotedInShortWithACure(t *testing.T) {
+	onEach(t, func(_ *testing.T, w *world) {
+		w.exec(`create table member (id bigint primary key, nickname text, is_active text); insert into member values (1, 'a', 'ok'), (2, 'b', repeat('가', 99))`)
+		w.mapExactly("member: {}")
+		w.once(1)
+		w.wantIn(w.wantExit(w.command().Start(w.t, "status"), 1),
+			`id=1: is_active is "ok", which is not a number`, "like status = 'ok' as is_active", `is "`+strings.Repeat("가", 30)+`", which`)
+	})
 }

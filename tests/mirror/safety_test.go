@@ -221,3 +221,32 @@ func TestAFollowingMirrorMakesTheDatabaseAMirror(t *testing.T) {
 		})
 	})
 }
+
+// It takes the steps of "Rolling back" in docs/adopting.md.
+func TestAfterATakeoverTheMirrorWarnsAndACopyWithTheSettingUndoesIt(t *testing.T) {
+	onEach(t, func(t *testing.T, w *world) {
+		const warning, isMirror = "HOMEFEED_MIRROR is false", `select value from bff.fact where name = 'HOMEFEED_MIRROR'`
+		w.exec(memberTable, `insert into member values (1, 'Mina')`)
+		w.mapTables("member: {}")
+		w.once(0)
+		w.env["HOMEFEED_MIRROR"] = "false"
+		w.command().Run(t, "migrate")
+		delete(w.env, "HOMEFEED_MIRROR")
+		w.rows(`update member set nickname = 'renamed here'`)
+		w.rows(`insert into member (nickname) values ('joined here')`)
+
+		mirror := w.follow()
+		w.wantIn(mirror.Stderr.String(), warning)
+		w.want(isMirror, "false")
+		w.kill(mirror)
+
+		w.env["HOMEFEED_MIRROR"] = "true"
+		w.once(0)
+		delete(w.env, "HOMEFEED_MIRROR")
+		w.want(members, "1 Mina")
+		w.want(isMirror, "true")
+		if log := w.follow().Stderr.String(); strings.Contains(log, warning) {
+			t.Errorf("the mirror still warns:\n%s", log)
+		}
+	})
+}

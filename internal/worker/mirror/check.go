@@ -34,6 +34,8 @@ type check struct {
 	target *mirrordb.Checker
 	began  time.Time
 	isAway bool // no mirror was running when the check waited for one
+	// warnings are those that a mirror logs. They are printed last, where they are seen.
+	warnings []string
 }
 
 // tally is what the check has found in one table.
@@ -63,9 +65,13 @@ func (c *check) run(ctx context.Context, repair bool) error {
 	if err := c.printColumns(plan); err != nil {
 		return err
 	}
+	c.warnings = plan.warnings
 	differing, unwritable, err := c.compareAll(ctx, plan.tables)
 	if err == nil && repair && len(differing) > 0 && !c.isAway {
 		differing, err = c.repair(ctx, differing)
+	}
+	for _, warning := range c.warnings {
+		fmt.Fprintln(c.out, "Warning:", warning)
 	}
 	switch {
 	case err != nil:
@@ -170,8 +176,10 @@ func (t *tally) add(differences []mirrordb.Difference) {
 }
 
 func (c *check) compare(ctx context.Context, t *table, filter mysql.Filter) (int64, []mirrordb.Difference, error) {
-	rows := (&reader{table: t, source: c.source, log: c.Log}).rows(ctx, filter)
-	return c.target.Compare(ctx, t.SourceTable, mirrordb.Scope(filter), rows)
+	r := &reader{table: t, source: c.source, log: c.Log}
+	read, differences, err := c.target.Compare(ctx, t.SourceTable, mirrordb.Scope(filter), r.rows(ctx, filter))
+	c.warnings = append(c.warnings, r.warnings...)
+	return read, differences, err
 }
 
 // withoutLag keeps the differences that are still there once the mirror has caught up. A row that MySQL has changed

@@ -18,7 +18,7 @@ import (
 )
 
 // converter turns MySQL's text into a value for pgx, or into nil if it counts as NULL.
-// Its error quotes no value but a number, since the others may be personal.
+// Its error quotes only the start of a number or of a would-be boolean, since other values may be personal.
 type converter func(text []byte) (any, error)
 
 var (
@@ -143,7 +143,7 @@ func toBoolean(text []byte) (any, error) {
 	}
 	n, err := strconv.ParseFloat(string(text), 64)
 	if err != nil {
-		return nil, errors.New("is not a number, Y, N, true or false")
+		return nil, fmt.Errorf("is %.30q, which is not a number, Y, N, true or false: select a condition, like status = 'ok' as is_active", text)
 	}
 	return n != 0, nil
 }

@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -37,6 +38,8 @@ type table struct {
 	mapping, layout string
 	// problem says what has changed in MySQL so that the table cannot be read. Only ours is usable then.
 	problem string
+	// unknown holds, by column, the unknown values that have had their warning.
+	unknown map[string][]string
 }
 
 // isEssential reports whether no table may go on without this one.
@@ -79,8 +82,25 @@ func (p *planner) makePlan(ctx context.Context) (*plan, error) {
 	if faults := append(refused.lines(), core.Map(settings, func(fault string) string { return "MySQL: " + fault })...); len(faults) > 0 {
 		return nil, FaultsError(faults)
 	}
-	p.plan.warnings = append(p.warnings.lines(), p.source.Advice()...)
+	p.plan.warnings = slices.Concat(p.unlistedTables(), p.warnings.lines(), p.source.Advice())
 	return &p.plan, nil
+}
+
+// unlistedTables warns of each table that decides what members see, and that the mapping leaves out.
+// That is no fault, because something else may fill the table.
+func (p *planner) unlistedTables() (warnings []string) {
+	need := func(name, outcome string) {
+		if !slices.ContainsFunc(p.tables, func(t *table) bool { return t.Name == name }) {
+			warnings = append(warnings, fmt.Sprintf("%s: %s is not listed, so %s: list it, unless something else fills it", p.Mapping.faults.path, name, outcome))
+		}
+	}
+	need(mirrordb.BlockTable, "no block is copied, and members see the creators whom they have blocked or who have blocked them")
+	need("member", "no member is copied, and tabs stay empty")
+	need("creator_following", "no follow is copied, and tabs show no creators")
+	if slices.ContainsFunc(p.tables, func(t *table) bool { return slices.Contains(t.Names(), "price") }) {
+		need("post_purchase", "no purchase is copied, and paid posts stay locked for their buyers")
+	}
+	return warnings
 }
 
 func (p *planner) planTable(ctx context.Context, m tableMapping) (*table, error) {
@@ -88,7 +108,7 @@ func (p *planner) planTable(ctx context.Context, m tableMapping) (*table, error)
 	if err != nil {
 		return nil, err
 	}
-	t := &table{SourceTable: mirrordb.SourceTable{Name: ours.Name}, ours: ours, query: m.query.text, mapping: m.hash(p.Mapping.zone)}
+	t := &table{SourceTable: mirrordb.SourceTable{Name: ours.Name}, ours: ours, query: m.query.text, mapping: m.hash(p.Mapping.zone), unknown: map[string][]string{}}
 	line, cure := m.query.line, "correct the query, and grant SELECT on what it reads"
 	if m.query.text == "" {
 		t.query, line, cure = mysql.SelectAll(ours.Name), m.name.line, "grant SELECT on it, or give a select that reads the legacy table"

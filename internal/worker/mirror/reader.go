@@ -37,6 +37,8 @@ type reader struct {
 	log    *slog.Logger
 	read   int
 	nulls  []int64 // for each column, how many were read as false
+	// warnings name the unknown values that it was the first to read.
+	warnings []string
 }
 
 func (s *session) newReader(t *table) *reader { return &reader{table: t, source: s.source, log: s.Log} }
@@ -81,7 +83,9 @@ func (r *reader) stream(read func(visit func([]sql.RawBytes) error) error) mirro
 		values := make([]any, len(r.Columns))
 		r.read, r.nulls = 0, make([]int64, len(r.Columns))
 		err := read(func(texts []sql.RawBytes) error {
-			if r.read++; !yield(r.convertRow(texts, values, r.nulls), nil) {
+			row := r.convertRow(texts, values, r.nulls)
+			r.warnings = append(r.warnings, r.unknownValues(values)...)
+			if r.read++; !yield(row, nil) {
 				return errEnough
 			}
 			return nil
@@ -107,12 +111,15 @@ func (r *round) replace(ctx context.Context, t *table, filter mysql.Filter) (mir
 	return result, nil
 }
 
-// note counts the NULLs of a read, and logs the rows that it could not write.
+// note counts the NULLs of a read, and logs its unknown values and the rows that it could not write.
 func (r *round) note(ctx context.Context, reader *reader, result mirrordb.Result) {
 	for i, count := range reader.nulls {
 		if count > 0 {
 			r.uncounted[mirrordb.Counter{Kind: mirrordb.Nulls, Table: reader.Name, Label: reader.Columns[i].Name}] += count
 		}
+	}
+	for _, warning := range reader.warnings {
+		r.Log.WarnContext(ctx, warning)
 	}
 	outcome := "it is hidden"
 	if reader.Name == mirrordb.BlockTable {

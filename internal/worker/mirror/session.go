@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/fact"
 	"github.com/homefeed-bff/homefeed/storage/mysql"
 	"github.com/homefeed-bff/homefeed/storage/postgres/mirrordb"
 	"github.com/homefeed-bff/homefeed/storage/postgres/statedb"
@@ -76,7 +77,7 @@ func (s *session) follow(ctx context.Context) error {
 		}
 	}()
 	if !s.Once {
-		if err := statedb.NewFacts(s.DB, time.Now, s.Log).MarkAsMirror(ctx); err != nil {
+		if err := s.markAsMirror(ctx); err != nil {
 			return err
 		}
 	}
@@ -94,6 +95,20 @@ func (s *session) follow(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// markAsMirror leaves a stored false alone, since a team may use mutations on tables that the mirror does not copy.
+func (s *session) markAsMirror(ctx context.Context) error {
+	facts := statedb.NewFacts(s.DB, time.Now, s.Log)
+	if err := facts.MarkAsMirror(ctx); err != nil {
+		return err
+	}
+	stored, err := facts.Read(ctx)
+	if err == nil && !fact.Mirror.In(stored) {
+		s.Log.WarnContext(ctx, "HOMEFEED_MIRROR is false, so mutations can write the mirrored tables, and the mirror overwrites those writes within a day: "+
+			"to refuse such mutations and overwrite them now, stop the mirror, run `HOMEFEED_MIRROR=true homefeed mirror --once`, and start it again")
+	}
+	return err
 }
 
 func (s *session) awaitWork(ctx context.Context, lastRound time.Time) error {
