@@ -71,7 +71,7 @@ chaos: ## Kill, freeze, overload and restore real processes (needs redis-server,
 	go test -count=1 -tags chaos -v -run Restore ./tests/database
 	@[ -n "$$HOMEFEED_TEST_VALKEY" ] || echo "NOTE: VALKEY WAS NOT TESTED, only Redis. Set HOMEFEED_TEST_VALKEY to the path of its valkey-server."
 
-example: build ## Follow docs/adopting.md beside a private MariaDB (needs mariadb-server and psql)
+example: build ## Follow docs/adopting.md beside a private MariaDB (needs mariadb-server, psql and curl)
 	go run ./examples/mysql
 
 bench: ## Compare with PostGraphile and check the speed targets; BENCH=--help lists the options

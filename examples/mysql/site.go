@@ -76,7 +76,7 @@ func (s *site) start(ctx context.Context) error {
 		"DATABASE_URL=" + s.postgresURL(owner, database),
 		"MYSQL_URL=mysql://homefeed:" + password + "@" + mysqlAddr + "/legacy",
 		"JWT_SECRET=" + secret, "HOMEFEED_CDN_URL=" + cdnURL, "HOMEFEED_ADDR=" + free.Addr().String(),
-		"LEGACY_URL=" + legacy.URL, "HOMEFEED_URL=" + s.homefeedURL,
+		"LEGACY_URL=" + legacy.URL,
 	}
 	return free.Close()
 }
