@@ -37,6 +37,7 @@ func (a *App) addDemo(ctx context.Context, api *resolvers.Resolver) (web.SignIn,
 	a.background = append(a.background, world.KeepCurrent)
 	a.routes = append(append(a.routes, web.DemoPage()...),
 		web.Route("GET /demo/personas", world.Personas(signer)),
+		web.Route("GET /demo/items", world.ServeItems),
 		web.Route("GET "+demo.PicturesPath+"/{path...}", demo.ServePicture))
 
 	return func() (web.Session, error) {
@@ -44,7 +45,8 @@ func (a *App) addDemo(ctx context.Context, api *resolvers.Resolver) (web.SignIn,
 		creator, badCreator := signer.Sign(core.Caller{Kind: core.Member, MemberID: demo.MainCreator}, demo.TokenLife)
 		service, badService := signer.Sign(demo.BackOffice, demo.TokenLife)
 		return web.Session{
-			MemberToken: member, CreatorToken: creator, ServiceToken: service, NewsID: world.RecentNewsID(), Now: a.Clock.Now(),
+			MemberToken: member, CreatorToken: creator, ServiceToken: service,
+			NewsID: world.RecentNewsID(), AudioID: world.AudioID(), Now: a.Clock.Now(),
 		}, errors.Join(badMember, badCreator, badService)
 	}, world.Fill(ctx)
 }

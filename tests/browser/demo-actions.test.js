@@ -51,6 +51,15 @@ test("a double-click on Unfollow does not follow again", async (t) => {
   assert.deepEqual(await settled(phone, mutations), ["Unfollow"]);
 });
 
+test("two quick clicks on the bell are two steps, even before the first is answered", async (t) => {
+  const { page } = await openPhone(t);
+  const bell = (level) => page.getByRole("button", { name: `Notifications from Pixel Otter: ${level}` });
+  const release = await holdBack(page, "mutation SetLevel");
+  await bell("All").dblclick();
+  release();
+  await appears(bell("None"));
+});
+
 test("a double-click on a server's card visits no channel", async (t) => {
   const phone = await openPhone(t);
   const { page } = phone;

@@ -2,19 +2,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { appears, screenshot, vanishes } from "./harness.js";
-import { callAs, openPhone } from "./phone.js";
+import { banner, callAs, openPhone, pushesTo } from "./phone.js";
 
 const markup = `<img src="/missing" onerror="alert(1)"><em>안녕</em> &amp;`;
 
-const banner = ({ page }) => page.getByRole("status", { name: "Notification" });
-
-/** Returns what the push sender holds for the phone's member, once the phone has had time to show it. */
-async function sentTo({ page }) {
-  const ask = async () => (await (await page.waitForRequest("**/demo/notifications")).response()).json();
-  const sent = await ask();
-  await ask();
-  return sent.map(({ title, body }) => body || title);
-}
+/** Returns the types of the pushes that a member was sent about some creators. */
+const sentTo = async ({ page }, nickname, ...creatorIds) =>
+  (await pushesTo(page, nickname)).filter(({ creatorId }) => creatorIds.includes(creatorId)).map(({ creatorId, type }) => `${creatorId} ${type}`);
 
 test("a live notifies a follower and nobody else, and a tap opens it", async (t) => {
   const [follower, stranger] = [await openPhone(t), await openPhone(t)];
@@ -24,7 +18,7 @@ test("a live notifies a follower and nobody else, and a tap opens it", async (t)
   await appears(banner(follower).getByText("Pixel Otter is on air"));
   await appears(banner(follower).getByText(markup));
   await screenshot(follower.page, "demo-notification");
-  assert.ok(!(await sentTo(stranger)).includes(markup));
+  assert.deepEqual(await sentTo(stranger, "새싹", "6"), []);
   assert.equal(await banner(stranger).getByText(markup).count(), 0);
 
   await follower.press("Open the notification");
@@ -40,7 +34,7 @@ test("a second post notifies too, a paid one without its text", async (t) => {
   await appears(banner(phone).getByText("New post"));
   await phone.press("Close the notification");
   await vanishes(banner(phone).getByText("New post"));
-  assert.ok(!(await sentTo(phone)).includes("For buyers"));
+  assert.doesNotMatch(JSON.stringify(await pushesTo(phone.page, "하나")), /For buyers/);
 });
 
 test("a member who is picked is told what came while they were away", async (t) => {
@@ -51,13 +45,23 @@ test("a member who is picked is told what came while they were away", async (t) 
   await appears(banner(phone).getByText("While the app was closed"));
 });
 
-test("a banner leaves the Back arrow free", async (t) => {
+test("a banner leaves the arrow of a page and of a server free", async (t) => {
   const phone = await openPhone(t, { reducedMotion: "reduce" });
   await phone.press("Full schedule");
   const back = await phone.page.getByRole("button", { name: "Back" }).boundingBox();
   await callAs(phone.page, "소소한 공방", `mutation { postCreate(input: {text: "Over the page"}) { userErrors { message } } }`);
   const left = await phone.page.waitForFunction(() => document.querySelector(".push")?.getBoundingClientRect().left);
   assert.ok((await left.jsonValue()) >= back.x + back.width);
+
+  await phone.goTo("Servers");
+  await phone.press("Juniper Study Hall Opens on general");
+  const arrow = await phone.page.getByRole("button", { name: "All servers" }).boundingBox();
+  await callAs(phone.page, "심야 괴담회", `mutation { postCreate(input: {text: "Over the server"}) { userErrors { message } } }`);
+  const beside = await phone.page.waitForFunction(() => {
+    const push = document.querySelector(".push");
+    return push?.textContent.includes("Over the server") && push.getBoundingClientRect().left;
+  });
+  assert.ok((await beside.jsonValue()) >= arrow.x + arrow.width);
 });
 
 test("the bell admits lives only, or nothing, and the panel and the creator's page agree", async (t) => {
@@ -77,5 +81,5 @@ test("the bell admits lives only, or nothing, and the panel and the creator's pa
     await witness.publish(...draft);
     await appears(banner(witness).getByText(draft[2], { exact: true }));
   }
-  assert.deepEqual((await sentTo(phone)).filter((text) => /wanted/i.test(text)), ["Wanted live"]);
+  assert.deepEqual(await sentTo(phone, "하나", "1", "4"), ["4 live.started"]);
 });

@@ -1,8 +1,8 @@
 // What a tap opens. The tests run in turn in one world.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { appears, screenshot, vanishes } from "./harness.js";
-import { openPhone } from "./phone.js";
+import { appears, open, screenshot, vanishes } from "./harness.js";
+import { callAs, openPhone } from "./phone.js";
 
 const markup = `<img src="/missing" onerror="alert(1)"><em>안녕</em> &amp;`;
 
@@ -62,7 +62,7 @@ test("the full schedule goes past the tab's three, and its live opens", async (t
   await press("Full schedule");
   const rows = section("Schedule").getByRole("listitem");
   await appears(rows.nth(6));
-  await rows.filter({ has: page.getByText("LIVE", { exact: true }) }).last().getByRole("button").click();
+  await rows.filter({ has: page.getByText("Live", { exact: true }) }).last().getByRole("button").click();
   await appears(section("Live").getByText("Begins"));
 });
 
@@ -144,8 +144,9 @@ test("a creator's page outlasts an unfollow and a reload, but not a block or ano
 });
 
 test("the language holds for queries, for the stream and after a reload", async (t) => {
-  const [{ page, section, news, tap, press }, writer] = [await openPhone(t), await openPhone(t)];
-  await appears(section("Recent chats").getByText("[음성 메시지]"));
+  const [{ page, section, press }, writer] = [await openPhone(t), await openPhone(t)];
+  await page.getByRole("radio", { name: "한국어" }).check();
+  await appears(section("최근 대화").getByText("[음성 메시지]"));
   await page.getByRole("radio", { name: "English" }).check();
   await appears(section("Recent chats").getByText("[Voice message]"));
   await writer.publish("Pixel Otter", "Live", "");
@@ -154,12 +155,12 @@ test("the language holds for queries, for the stream and after a reload", async 
   await press("Full schedule");
   await appears(section("Schedule").getByText("Pixel Otter's live")); // which only a query brings
   await page.getByRole("radio", { name: "日本語" }).check();
-  await tap(section("Schedule"), "Pixel Otterさんのライブ");
-  await appears(section("Live").getByText("Pixel Otterさんのライブ"));
-  await press("Back");
-  await press("Back");
+  await section("予定").getByRole("button", { name: "Pixel Otterさんのライブを開く" }).click();
+  await appears(section("ライブ").getByText("Pixel Otterさんのライブ"));
+  await press("戻る");
+  await press("戻る");
   await page.reload();
-  await appears(news.getByText(/^\d位$/));
+  await appears(section("新着情報").getByText(/^\d位$/));
   await appears(page.getByRole("radio", { name: "日本語", checked: true }));
 });
 
@@ -169,4 +170,93 @@ test("at a phone's width a page does not stick out sideways", async (t) => {
   await appears(section("Posts").getByRole("listitem"));
   await screenshot(page, "demo-creator-narrow");
   assert.equal(await section("Creator").evaluate((screen) => screen.scrollWidth - screen.clientWidth), 0);
+});
+
+test("pages have URLs, and the browser's Back, Forward and reload move among them", async (t) => {
+  const { page, section, tap, goTo, press } = await openPhone(t);
+  const isAt = async (hash, region) => {
+    await appears(region);
+    assert.equal(new URL(page.url()).hash, hash);
+  };
+  await tap(section("Followed creators"), "Captain Noodle");
+  await tap(section("Posts").getByRole("listitem").filter({ hasText: "eleventh broth" }), "Captain Noodle's post");
+  const [creator, post] = [section("Creator").getByRole("heading", { name: "Captain Noodle" }), section("Post").getByText("eleventh broth")];
+  await isAt("#/following/creator/4/post/2", post);
+  await page.reload();
+  await isAt("#/following/creator/4/post/2", post);
+  await page.goBack();
+  await isAt("#/following/creator/4", creator);
+  await page.goBack();
+  await isAt("", section("News").getByRole("listitem"));
+  await page.goForward();
+  await isAt("#/following/creator/4", creator);
+
+  await goTo("Servers");
+  await press("Juniper Study Hall Opens on general");
+  await isAt("#/servers/2", page.locator(".message"));
+  await page.goBack();
+  await isAt("#/servers", page.getByText("Opens on general"));
+});
+
+test("a URL that is not for this member says so, one that is mistyped shows the tab, and the arrow stays on the site", async (t) => {
+  const page = await open(t, "/#/following/creator/4/post/2");
+  await appears(page.getByRole("article").getByText("eleventh broth"));
+  await page.getByRole("radio", { name: "Anonymous" }).check();
+  await page.goBack();
+  await appears(page.getByRole("region", { name: "Post" }).getByText("Sign in to see this page"));
+  await page.getByRole("radio", { name: "새싹" }).check();
+  await page.getByRole("button", { name: "Block Captain Noodle" }).click();
+  await appears(page.getByRole("button", { name: "Unblock Captain Noodle" }));
+  await page.goBack();
+  await appears(page.getByText("This post is not available."));
+  await page.getByRole("button", { name: "Back" }).dblclick();
+  await appears(page.locator(".news"));
+
+  for (const [hash, text] of [["#/following/post/99999999999999999999", "This post is not available."], ["#/constructor/%E0<b>", "Recent chats"]]) {
+    await page.goto(new URL(hash, page.url()).href);
+    await appears(page.getByText(text));
+  }
+  assert.equal(await page.getByRole("alert").count(), 0);
+});
+
+test("upcoming audio opens a page that says when it comes out", async (t) => {
+  const { page, section, tap } = await openPhone(t);
+  const row = section("Coming up").getByRole("listitem").filter({ hasText: "Study Tape" }).first();
+  const title = await row.locator(".lines b").textContent();
+  await tap(row, title);
+  await appears(section("Audio").getByRole("heading", { name: title }));
+  await appears(section("Audio").getByText(/Comes out \w+, \w+ \d+, 6:00/));
+  await appears(section("Audio").getByText("This audio is not out yet."));
+  await screenshot(page, "demo-upcoming");
+});
+
+test("lives are listed by their start, with the one on air first", async (t) => {
+  const { page, section, tap, press, write } = await openPhone(t);
+  const plan = async (title, hours) => {
+    const beginAt = new Date(Date.now() + hours * 3_600_000).toISOString();
+    return (await callAs(page, "심야 괴담회", `mutation { liveSchedule(input: {title: "${title}", beginAt: "${beginAt}"}) { live { id } userErrors { message } } }`)).live.id;
+  };
+  await callAs(page, "심야 괴담회", `mutation { liveStart(id: "${await plan("Now", 1)}") { userErrors { message } } }`);
+  for (const [title, hours] of [["Second", 20], ["First", 10], ["Fourth", 40], ["Third", 30]]) await plan(title, hours);
+  const ours = async (titles) => (await titles.allTextContents()).filter((title) => /^(Now|First|Second|Third|Fourth)$/.test(title));
+  const inOrder = ["Now", "First", "Second", "Third", "Fourth"];
+
+  await tap(section("Followed creators"), "심야 괴담회");
+  await appears(section("Lives").getByText("Second"));
+  assert.deepEqual(await ours(section("Lives").locator("b")), inOrder.slice(0, 3));
+  await press("More lives");
+  await appears(section("Lives").getByText("Fourth"));
+  assert.deepEqual(await ours(section("Lives").locator("b")), inOrder);
+
+  await write("심야 괴담회", "Live", "");
+  await appears(page.getByRole("button", { name: "Start Fourth" }));
+  assert.deepEqual(await ours(page.locator("#lives .clip")), inOrder);
+
+  await press("Back");
+  await press("Full schedule");
+  const rows = section("Schedule").getByRole("listitem");
+  await appears(rows.getByText("Fourth"));
+  assert.deepEqual(await ours(rows.locator(".lines b")), inOrder);
+  const onAir = await rows.evaluateAll((all) => all.map((row) => Number(Boolean(row.querySelector(".hot")))));
+  assert.deepEqual(onAir, onAir.toSorted().toReversed());
 });

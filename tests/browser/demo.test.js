@@ -218,9 +218,9 @@ test("a post may be only a picture", async (t) => {
 
 test("a live with a blank title has the same name in the studio as on air", async (t) => {
   const { publish, press, section } = await openPhone(t);
-  const live = section("On air").getByText("Pixel Otter님의 라이브");
+  const live = section("On air").getByText("Pixel Otter's live");
   await publish("Pixel Otter", "Live", " ");
   await appears(live);
-  await press("End Pixel Otter님의 라이브");
+  await press("End Pixel Otter's live");
   await vanishes(live);
 });

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { chromium } from "playwright-core";
 
 const { SERVER_URL, SQL_URL, ZONE, CHROMIUM, SCREENSHOT_DIR } = process.env;
@@ -59,6 +60,11 @@ export async function screenshot(page, name) {
 export async function sql(statements) {
   const response = await fetch(SQL_URL, { method: "POST", body: statements });
   assert.ok(response.ok, await response.text());
+}
+
+/** Waits for something that the page does not show. */
+export async function until(isDone) {
+  for (const start = Date.now(); !(await isDone()); await setTimeout(100)) assert.ok(Date.now() - start < patience, `still not ${isDone}`);
 }
 
 export const appears = (locator) => locator.first().waitFor();

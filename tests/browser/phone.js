@@ -47,14 +47,25 @@ export async function openPhone(t, options) {
   };
 }
 
-/** Runs a mutation as the persona of that name, past the page, and expects no error. */
-export async function callAs(page, nickname, query, variables) {
-  const personas = await (await page.request.get(`${page.url()}demo/personas`)).json();
+/** Returns the place of the phone's banners. */
+export const banner = ({ page }) => page.getByRole("status", { name: "Notification" });
+
+async function fetchAs(page, nickname, path, options) {
+  const url = (path) => new URL(path, page.url()).href;
+  const personas = await (await page.request.get(url("/demo/personas"))).json();
   const { token } = Object.values(personas).flat().find((persona) => persona.nickname === nickname);
-  const response = await page.request.post(`${page.url()}graphql`, { headers: { Authorization: `Bearer ${token}` }, data: { query, variables } });
-  const { data, errors } = await response.json();
-  assert.deepEqual(errors ?? Object.values(data)[0].userErrors, []);
+  return (await page.request.fetch(url(path), { ...options, headers: { Authorization: `Bearer ${token}` } })).json();
 }
+
+/** Runs a mutation as the persona of that name, past the page, expects no error, and returns the payload. */
+export async function callAs(page, nickname, query, variables) {
+  const { data, errors } = await fetchAs(page, nickname, "/graphql", { method: "POST", data: { query, variables } });
+  assert.deepEqual(errors ?? Object.values(data)[0].userErrors, []);
+  return Object.values(data)[0];
+}
+
+/** Returns what the push sender holds for the member of that name. */
+export const pushesTo = (page, nickname) => fetchAs(page, nickname, "/demo/notifications");
 
 /** Matches the page's requests for an operation, such as "mutation Follow". */
 export const isOperation = (request, operation) => request.postData()?.startsWith(`{"query":"${operation}`);

@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/internal/app"
 	"github.com/homefeed-bff/homefeed/internal/sample/demo"
 	"github.com/homefeed-bff/homefeed/internal/testkit/apptest"
@@ -80,7 +81,7 @@ func demoWithSQL(t *testing.T) []string {
 	return []string{"SERVER_URL=" + server.URL, "SQL_URL=" + sql.URL}
 }
 
-// demoAtOneInstant serves the demo with a stopped clock, so that no story comes due while a test counts the news.
+// demoAtOneInstant serves the demo with a stopped clock, so that nothing comes due while a test counts the news.
 func demoAtOneInstant(t *testing.T) []string {
 	return []string{"SERVER_URL=" + startDemo(t, apptest.NewClock(time.Now())).URL}
 }
@@ -88,6 +89,7 @@ func demoAtOneInstant(t *testing.T) []string {
 func startDemo(t *testing.T, clock *apptest.Clock) *apptest.Server {
 	return apptest.StartOn(t, pgtest.URL(t), clock, func(s *app.Settings) {
 		s.Demo, s.CDNURL, s.Zone.Name = true, demo.PicturesPath, eveningZone
+		s.Languages.Codes = core.Map(core.Languages, core.Language.String)
 	})
 }
 

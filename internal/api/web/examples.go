@@ -31,6 +31,7 @@ type example struct {
 func examples(s Session) []example {
 	year, week := s.Now.ISOWeek()
 	item := map[string]string{"newsId": s.NewsID}
+	audio := map[string]string{"audioId": s.AudioID}
 	return []example{
 		{"following-tab", member, nil},
 		{"news-groups", member, nil},
@@ -58,6 +59,12 @@ func examples(s Session) []example {
 		{"notification-level", member, nil},
 		{"back-office", service, nil},
 		{"take-down", service, nil},
+		{"restore-post", service, nil},
+		{"take-down-audio", service, audio},
+		{"restore-audio", service, audio},
+		{"suspend-member", service, nil},
+		{"restore-member", service, nil},
+		{"erase-member", service, nil},
 		{"characters", member, nil},
 		{"enter-server", member, nil},
 		{"visit-channel", member, nil},

@@ -25,8 +25,9 @@ type Settings struct {
 type Session struct {
 	MemberToken, CreatorToken, ServiceToken string
 
-	NewsID string    // an item in the member's news
-	Now    time.Time // by the server's clock
+	NewsID  string    // an item in the member's news
+	AudioID string    // audio that is released
+	Now     time.Time // by the server's clock
 }
 
 // SignIn returns the session for one load of the playground. Outside the demo it has no tokens.

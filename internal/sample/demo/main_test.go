@@ -36,7 +36,10 @@ func at(t *testing.T, zone, text string) time.Time {
 
 const seoul = "Asia/Seoul"
 
-type persona struct{ ID, Nickname, ProfileImageURL, Token string }
+type persona struct {
+	ID, Nickname, ProfileImageURL, Token string
+	IsActive                             bool
+}
 
 type cast struct{ Members, Creators, Services []persona }
 

@@ -2,7 +2,6 @@ package demo
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
@@ -39,6 +38,7 @@ type persona struct {
 	Nickname        string `json:"nickname"`
 	About           string `json:"about,omitempty"`
 	ProfileImageURL string `json:"profileImageUrl"`
+	IsActive        bool   `json:"isActive"` // false while they are suspended
 	Token           string `json:"token"`
 }
 
@@ -48,24 +48,17 @@ type personaList struct {
 	Services []persona `json:"services"`
 }
 
-// Personas answers with the members, creators and service whom a visitor may be, each with a new token.
+// Personas answers with the members, creators and service whom a visitor may be, each with a new token. Those who are erased are left out.
 // It asks for no credentials, so only the demo may serve it.
 func (w *World) Personas(signer *auth.Signer) http.HandlerFunc {
 	return func(out http.ResponseWriter, r *http.Request) {
 		everybody, err := w.personaList(r.Context(), signer)
 		if err != nil {
-			w.Log.ErrorContext(r.Context(), "the demo's personas could not be read", "error", err)
-			http.Error(out, "the database does not answer", http.StatusServiceUnavailable)
+			w.unavailable(out, r, err)
 			return
 		}
 		writeJSON(out, everybody)
 	}
-}
-
-func writeJSON[T any](out http.ResponseWriter, value T) {
-	out.Header().Set("Content-Type", "application/json")
-	out.Header().Set("Cache-Control", "no-store")
-	_ = json.NewEncoder(out).Encode(value) // a client that has gone cannot be told
 }
 
 func (w *World) personaList(ctx context.Context, signer *auth.Signer) (*personaList, error) {
@@ -73,17 +66,21 @@ func (w *World) personaList(ctx context.Context, signer *auth.Signer) (*personaL
 	if err != nil {
 		return nil, err
 	}
-	rows, err := w.DB.Pool().Query(ctx, `select id, nickname, profile_image from member
-		where id between $1 and $2 or id = any($3) order by id`, moonlight, maple, slices.Collect(maps.Keys(descriptions)))
+	rows, err := w.DB.Pool().Query(ctx, `select id, nickname, profile_image, is_active from member
+		where (id between $1 and $2 or id = any($3)) and id not in (select e.id from bff.erased_member e) order by id`,
+		moonlight, maple, slices.Collect(maps.Keys(descriptions)))
 	if err != nil {
 		return nil, fmt.Errorf("read the personas: %w", err)
 	}
 	var (
-		everybody = personaList{Services: []persona{{Nickname: BackOffice.ServiceName, Token: serviceToken}}}
-		p         persona
-		image     *string
+		everybody = personaList{
+			Members: []persona{}, Creators: []persona{}, // all of them may be erased
+			Services: []persona{{Nickname: BackOffice.ServiceName, IsActive: true, Token: serviceToken}},
+		}
+		p     persona
+		image *string
 	)
-	_, err = pgx.ForEachRow(rows, []any{&p.ID, &p.Nickname, &image}, func() (err error) {
+	_, err = pgx.ForEachRow(rows, []any{&p.ID, &p.Nickname, &image, &p.IsActive}, func() (err error) {
 		p.About, p.ProfileImageURL = descriptions[p.ID], core.CDN(PicturesPath).ProfileURL(image)
 		p.Token, err = signer.Sign(core.Caller{Kind: core.Member, MemberID: p.ID}, TokenLife)
 		if p.About != "" {

@@ -32,6 +32,14 @@ func (s slot) due() time.Time {
 // id returns the id of the story's row, like 2026062509.
 func (s slot) id() int64 { return dateNumber(s.due())*100 + int64(s.due().Hour()) }
 
+// storyTime returns the time up to which stories are published.
+func (w *World) storyTime(now time.Time) time.Time {
+	if now.Before(w.started.Add(quietStart)) {
+		return w.started
+	}
+	return now
+}
+
 // publishStories publishes what has become due, but no more than one round of the stories.
 func (w *World) publishStories(ctx context.Context, now time.Time) error {
 	last := lastSlotBy(now)
@@ -92,7 +100,7 @@ func (w *World) upload(ctx context.Context, s slot, kind news.Type, title string
 
 // RecentNewsID returns the id of a post in MainMember's news, by a creator whom no playground example hides.
 func (w *World) RecentNewsID() string {
-	return news.CommunityPost.Key(lastPostBy(juniper, w.Clock.Now()).id())
+	return news.CommunityPost.Key(lastPostBy(juniper, w.storyTime(w.Clock.Now())).id())
 }
 
 // lastPostBy returns the slot of the creator's latest story that is a post.

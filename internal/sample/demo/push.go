@@ -41,14 +41,11 @@ type PushSender struct {
 	received []notification // the oldest first
 }
 
-// notification is what a phone is told. Who else was told is not in it.
+// notification is what a phone is told. It names an item and has none of its text, which may be hidden by the time it is read.
 type notification struct {
 	Type       string    `json:"type"`
 	ID         string    `json:"id"`
 	CreatorID  string    `json:"creatorId"`
-	Nickname   string    `json:"creatorNickname"`
-	Title      string    `json:"title"`
-	Body       string    `json:"body"`
 	Count      int       `json:"count"`
 	ReceivedAt time.Time `json:"receivedAt"` // by the machine's clock, which is also the page's
 
@@ -96,8 +93,8 @@ func (p *PushSender) receive(w http.ResponseWriter, r *http.Request) {
 	}
 	data := payload.Data
 	p.keep(notification{
-		Type: payload.Type, ID: data.ID, CreatorID: data.CreatorID, Nickname: data.CreatorNickname, Title: data.Title, Body: data.Body,
-		Count: data.Count, webhookID: r.Header.Get(standardwebhooks.HeaderWebhookID), memberIDs: data.MemberIDs,
+		Type: payload.Type, ID: data.ID, CreatorID: data.CreatorID, Count: data.Count,
+		webhookID: r.Header.Get(standardwebhooks.HeaderWebhookID), memberIDs: data.MemberIDs,
 	})
 	w.WriteHeader(http.StatusNoContent)
 }

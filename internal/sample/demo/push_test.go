@@ -17,7 +17,7 @@ import (
 	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 )
 
-type notification struct{ Type, CreatorNickname, Body string }
+type notification struct{ Type, CreatorID string }
 
 func notifications(s *apptest.Server, token string) []notification {
 	return apptest.Decode[[]notification](s.Get("/demo/notifications", token))
@@ -34,8 +34,11 @@ func TestANotificationReachesOnlyThePhonesThatItNames(t *testing.T) {
 	postAsTheBear(s)
 	follower := s.Token(demo.MainMember)
 	proctest.Await(t, "the notification", func() bool { return len(notifications(s, follower)) > 0 })
-	if diff := cmp.Diff([]notification{{"news.published", "책 읽는 곰", "Hello"}}, notifications(s, follower)); diff != "" {
+	if diff := cmp.Diff([]notification{{"news.published", "3"}}, notifications(s, follower)); diff != "" {
 		t.Error(diff)
+	}
+	if body := s.Get("/demo/notifications", follower).Body; strings.Contains(body, "Hello") {
+		t.Errorf("a push holds the item's text, which would outlast a takedown: %s", body)
 	}
 	for who, token := range map[string]string{"a member who does not follow": s.Token(102), "an anonymous caller": ""} {
 		if got := notifications(s, token); len(got) > 0 {

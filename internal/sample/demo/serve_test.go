@@ -18,7 +18,7 @@ func TestOnlyTheDemoHasTheDemosRoutesAndHandsOutTokens(t *testing.T) {
 	demo := startDemo(t, at(t, seoul, "2026-06-15 12:00:00"))
 	server := demo.Peer(func(s *app.Settings) { s.Demo = false }) // it has the same people, and could sign for them
 
-	for _, path := range []string{"/", "/demo/main.js", "/demo/personas", "/demo/notifications", "/pictures/profile/101.png"} {
+	for _, path := range []string{"/", "/demo/main.js", "/demo/personas", "/demo/items", "/demo/notifications", "/pictures/profile/101.png"} {
 		if got := demo.Get(path, "").Status; got != http.StatusOK {
 			t.Errorf("the demo answers %s with %d", path, got)
 		}

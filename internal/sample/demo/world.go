@@ -6,6 +6,7 @@ import (
 	"embed"
 	"fmt"
 	"log/slog"
+	"strconv"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -21,6 +22,8 @@ const (
 	daysPlanned = 3
 	// The clock is polled, since a timer would not count the time that a laptop sleeps.
 	pollInterval = time.Second
+	// No story is published for this long after the start, so that what a visitor sees change is their own doing.
+	quietStart = time.Hour
 	// sql/posts.sql has the ids from 1 to this.
 	namedPosts = 3
 	// sql/episodes.sql has this many.
@@ -39,12 +42,14 @@ type World struct {
 	Zone       *time.Location
 	Log        *slog.Logger
 
+	started  time.Time // when Fill ran
 	today    time.Time // the start of the day that was written last
 	lastSlot slot      // the story that was published last
 }
 
 // Fill creates the world unless it is there, and brings it up to now. What visitors changed stays.
 func (w *World) Fill(ctx context.Context) error {
+	w.started = w.Clock.Now()
 	var exists bool
 	if err := w.DB.Pool().QueryRow(ctx, `select exists (select from member)`).Scan(&exists); err != nil {
 		return fmt.Errorf("look for the demo world: %w", err)
@@ -104,7 +109,7 @@ func (w *World) KeepCurrent(ctx context.Context) error {
 // catchUp writes what has become due. Every step can be repeated, so a failure needs no undoing.
 func (w *World) catchUp(ctx context.Context) error {
 	now := w.Clock.Now()
-	if err := w.publishStories(ctx, now); err != nil {
+	if err := w.publishStories(ctx, w.storyTime(now)); err != nil {
 		return err
 	}
 	today := w.dayAfter(now, 0)
@@ -131,7 +136,7 @@ func (w *World) catchUp(ctx context.Context) error {
 
 // plan schedules a day's live and its audio.
 func (w *World) plan(ctx context.Context, day, now time.Time) error {
-	audioID := dateNumber(day)*100 + 90 // past the hours, which end the ids of stories
+	audioID := plannedAudioID(day)
 	args := pgx.NamedArgs{"date": dateNumber(day), "start": day, "now": now, "audio": audioID, "number": day.YearDay()}
 	if err := w.run(ctx, args, "plans"); err != nil {
 		return err
@@ -139,9 +144,17 @@ func (w *World) plan(ctx context.Context, day, now time.Time) error {
 	return unlessDeleted(w.Publisher.Announce(ctx, news.AudioContent, audioID))
 }
 
+// plannedAudioID ends in 90, past the hours, which end the ids of stories.
+func plannedAudioID(day time.Time) int64 { return dateNumber(day)*100 + 90 }
+
+// AudioID returns the id of audio that is released and stays in the world: the first episode of the day on which it started.
+func (w *World) AudioID() string {
+	return strconv.FormatInt(plannedAudioID(w.dayAfter(w.started, 0))+1, 10)
+}
+
 // uploadEpisodes publishes a day's episodes, all within the last few minutes.
 func (w *World) uploadEpisodes(ctx context.Context, day, now time.Time) error {
-	before := dateNumber(day)*100 + 90 // their ids follow that of the day's planned audio
+	before := plannedAudioID(day) // their ids follow that of the day's planned audio
 	if err := w.run(ctx, pgx.NamedArgs{"before": before, "start": day, "now": now}, "episodes"); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import { refreshViews } from "./views.js";
 
 let queue = Promise.resolve();
 let lastAsked = null;
+let firstClicked = null;
 
 /**
  * Runs work after all earlier actions, and then reads the page again, whether it worked or not.
@@ -23,9 +24,12 @@ export async function act(name, work, refresh = refreshViews) {
 export const change = (client, document, variables, refresh) =>
   act(JSON.stringify([client.persona.id, document, variables]), () => client.mutate(document, variables), refresh);
 
-// By the second click of a double-click, another control may be under the pointer.
+// By the second click of a double-click, another control may be under the pointer, or the same one may do the opposite.
+// Only a control with data-steps, which moves one step further with each click, takes both.
 function ignoreSecondClick(event) {
-  if (event.detail < 2 || !event.target.closest("button, .switch")) return;
+  const control = event.target.closest("button, .switch");
+  if (event.detail < 2) firstClicked = control;
+  if (event.detail < 2 || !control || (control === firstClicked && control.dataset.steps)) return;
   event.preventDefault();
   event.stopPropagation();
 }

@@ -1,8 +1,8 @@
 // Speaks GraphQL over HTTP.
 import { bytes } from "./format.js";
 import { send, statusError } from "./http.js";
-import { language } from "./language.js";
-import { renewTokens } from "./personas.js";
+import { loadPersonas } from "./personas.js";
+import { language } from "./phrases.js";
 import { logTraffic } from "./traffic.js";
 
 /** Returns a client that calls as the persona. A persona without a token is anonymous. */
@@ -22,7 +22,7 @@ export function connect(persona) {
   async function query(document, variables, { allowPartial } = {}) {
     let answer = await post(document, variables);
     if (answer.status === 401) {
-      await renewTokens();
+      await loadPersonas();
       answer = await post(document, variables);
     }
     const [, kind, name] = document.match(/(query|mutation) (\w+)/);

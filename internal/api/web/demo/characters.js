@@ -1,6 +1,6 @@
 // The AI characters screen, which anonymous callers see too.
 import { byId, draw, h, listOrReason, picture } from "./dom.js";
-import { counted } from "./format.js";
+import { say } from "./phrases.js";
 import { blockButton } from "./relations.js";
 import { openView } from "./views.js";
 
@@ -17,8 +17,8 @@ export function openCharacters(client, signal) {
     show: ({ homeRecommendations: { aiCharacters } }) =>
       draw(
         byId("characters"),
-        h("p.hint", {}, "Ranked once a day, on yesterday's chats and follows."),
-        listOrReason(aiCharacters, "There is no character to recommend.", list),
+        h("p.hint", {}, say.aboutCharacters),
+        listOrReason(aiCharacters, say.noCharacters, list),
       ),
   });
 }
@@ -34,8 +34,8 @@ function characterItem(client, { name, description, profileImageUrl, originalWor
       {},
       h("b", {}, name),
       h("p", {}, description),
-      h("small", {}, [counted(totalChatCount, "chat"), originalWorkTitle].filter(Boolean).join(" · ")),
+      h("small", {}, [say.chatCount(totalChatCount), originalWorkTitle].filter(Boolean).join(" · ")),
     ),
-    client.persona.token && blockButton(client, { id: creator.id, nickname: name }, false),
+    client.persona.token && blockButton(client, { id: creator.id, nickname: name }, false, say),
   );
 }

@@ -4,41 +4,53 @@ import { readPages } from "./api.js";
 import { bellChoice } from "./bell.js";
 import { h, listOrReason, picture, placeholder } from "./dom.js";
 import { dayAndTime } from "./format.js";
-import { liveTitle } from "./language.js";
+import { livesField, readLives } from "./live-order.js";
 import { opener } from "./pages.js";
 import { lockedNote } from "./paid.js";
+import { liveTitle, say } from "./phrases.js";
 import { followButton } from "./relations.js";
 import { starButton } from "./star.js";
 
+const pageSize = 3;
 const lists = {
-  liveRooms: { heading: "Lives", empty: "No live is planned.", fields: "id title beginAt isOnAir", row: liveRow },
-  posts: { heading: "Posts", empty: "No posts yet.", fields: "id text imageUrl isLocked createdAt", row: postRow },
-  audios: { heading: "Audio", empty: "No audio yet.", fields: "id title coverImageUrl releaseAt createdAt", row: audioRow },
+  liveRooms: { words: () => [say.lives, say.noLives, say.moreLives], row: liveRow },
+  posts: { words: () => [say.posts, say.noPosts, say.morePosts], row: postRow },
+  audios: { words: () => [say.audio, say.noAudio, say.moreAudio], row: audioRow },
 };
 const names = Object.keys(lists);
 
-const listField = (name) => `${name}(first: 3, after: $after) { nodes { ${lists[name].fields} } pageInfo { hasNextPage endCursor } }`;
+const listField = (name, fields) => `${name}(first: ${pageSize}, after: $after) { nodes { ${fields} } pageInfo { hasNextPage endCursor } }`;
+const listFields = {
+  liveRooms: livesField,
+  posts: listField("posts", "id text imageUrl isLocked createdAt"),
+  audios: listField("audios", "id title coverImageUrl releaseAt createdAt"),
+};
 const queryOf = (name, fields) => `query ${name}($id: ID!, $after: String) { creator(id: $id) { ${fields} } }`;
-const creatorQuery = queryOf("Creator", `id nickname profileImageUrl isFollowed isFavorite isOnAir notificationLevel ${names.map(listField).join(" ")}`);
+const creatorQuery = queryOf("Creator", `id nickname profileImageUrl isFollowed isFavorite isOnAir notificationLevel ${Object.values(listFields).join(" ")}`);
 
 export const creatorPage = {
-  title: "Creator",
+  title: () => say.creator,
   create(client, id, refresh) {
     const pages = Object.fromEntries(names.map((name) => [name, 1]));
 
     async function load() {
       const { creator } = await client.query(creatorQuery, { id });
       if (!creator) return null;
-      for (const name of names) {
-        const readAfter = async (after) => (await client.query(queryOf("MoreOfCreator", listField(name)), { id, after })).creator?.[name];
-        creator[name] = await readPages(pages[name], (after) => (after ? readAfter(after) : creator[name]));
-      }
-      return creator;
+      const pagesOf = (name) => async (after) =>
+        after ? (await client.query(queryOf("MoreOfCreator", listFields[name]), { id, after })).creator?.[name] : creator[name];
+      const [lives, livesShown] = [await readLives(pagesOf("liveRooms")), pages.liveRooms * pageSize];
+      return {
+        ...creator,
+        liveRooms: { nodes: lives.slice(0, livesShown), hasMore: lives.length > livesShown },
+        posts: await readPages(pages.posts, pagesOf("posts")),
+        audios: await readPages(pages.audios, pagesOf("audios")),
+      };
     }
 
     function section(creator, name) {
-      const [{ heading, empty, row }, { nodes, hasMore }] = [lists[name], creator[name]];
-      const more = () => {
+      const [{ words, row }, { nodes, hasMore }] = [lists[name], creator[name]];
+      const [heading, empty, more] = words();
+      const onclick = () => {
         pages[name]++;
         refresh();
       };
@@ -47,12 +59,11 @@ export const creatorPage = {
         { "aria-label": heading },
         h("h3", {}, heading),
         listOrReason(nodes, empty, () => h("ul", {}, nodes.map((node) => h("li.row", { "data-key": node.id }, row(node, creator))))),
-        hasMore && h("button.button.more", { onclick: more }, `More ${heading.toLowerCase()}`),
+        hasMore && h("button.button.more", { onclick }, more),
       );
     }
 
-    const content = (creator) =>
-      creator ? [profile(client, creator), ...names.map((name) => section(creator, name))] : placeholder("This creator is not available.");
+    const content = (creator) => (creator ? [profile(client, creator), ...names.map((name) => section(creator, name))] : placeholder(say.noSuchCreator));
     return { load, content };
   },
 };
@@ -64,7 +75,7 @@ const profile = (client, creator) =>
     picture("avatar", creator.profileImageUrl),
     h("h3", {}, creator.nickname),
     starButton(client, creator),
-    followButton(client, creator, creator.isFollowed),
+    followButton(client, creator, creator.isFollowed, say),
     creator.isFollowed && bellChoice(client, creator),
   );
 
@@ -72,7 +83,7 @@ function liveRow(live, creator) {
   const title = liveTitle(live.title, creator.nickname);
   return [
     h("div.lines", {}, h("b.clip", {}, title), h("small", {}, dayAndTime(live.beginAt))),
-    live.isOnAir && h("span.tag.hot", {}, "ON AIR"),
+    live.isOnAir && h("span.tag.hot", {}, say.onAir),
     opener(title, "live", live.id),
   ];
 }
@@ -81,7 +92,7 @@ function postRow({ id, text, imageUrl, isLocked, createdAt }, creator) {
   return [
     h("div.lines", {}, isLocked ? lockedNote() : h("p.body.excerpt", {}, text), h("small", {}, ago(createdAt))),
     picture("cover", imageUrl),
-    opener(`${creator.nickname}'s post`, "post", id),
+    opener(say.postBy(creator.nickname), "post", id),
   ];
 }
 

@@ -1,5 +1,6 @@
 // Builds elements. Strings only ever become text nodes, so nothing that a member wrote can become markup.
 import { patchChildren } from "./patch.js";
+import { say } from "./phrases.js";
 
 /** Returns the element with that id. */
 export const byId = (id) => document.getElementById(id);
@@ -47,7 +48,7 @@ export const placeholder = (text) => h("p.placeholder", {}, text);
 
 /** Returns list(items), or says why there are none. A section is null only when it failed. */
 export function listOrReason(items, empty, list) {
-  if (items === null) return placeholder("This section could not be loaded. Trying again…");
+  if (items === null) return placeholder(say.sectionFailed);
   return items.length > 0 ? list(items) : placeholder(empty);
 }
 

@@ -1,8 +1,10 @@
 // The following tab: read by one query, and kept current by a subscription.
-import { byId, draw, h, icon } from "./dom.js";
+import { byId, draw } from "./dom.js";
 import { clearError } from "./errors.js";
 import { newsFields, openNews } from "./news.js";
+import { say } from "./phrases.js";
 import { drawSchedule, scheduleFields } from "./schedule.js";
+import { signInNotice } from "./sign-in.js";
 import { subscribe } from "./stream.js";
 import { drawStrips } from "./strips.js";
 import { logTraffic } from "./traffic.js";
@@ -19,7 +21,6 @@ const tabFields = `{
 const tabQuery = `query FollowingTab($filter: NewsFilter) { followingTab ${tabFields} }`;
 const tabSubscription = `subscription TabChanged($filter: NewsFilter) { followingTabChanged { sections tab ${tabFields} } }`;
 const sectionIds = ["followingCreators", "onAirLives", "recentChats", "upcomingSchedules", "newsGroups"];
-const reconnecting = "Reconnecting…";
 
 /** Shows the client's tab until the signal aborts. */
 export function openFollowing(client, signal) {
@@ -30,7 +31,7 @@ export function openFollowing(client, signal) {
     load: async () => news.readRest((await client.query(tabQuery, news.variables(), { allowPartial: true })).followingTab),
     isIncomplete: (tab) => !tab.isLoginRequired && Object.values(tab).includes(null),
     show(tab) {
-      draw(byId("tab-notice"), tab.isLoginRequired && signInNotice());
+      draw(byId("tab-notice"), tab.isLoginRequired && signInNotice(say.signInForTab));
       byId("sections").hidden = tab.isLoginRequired;
       drawStrips(tab);
       drawSchedule(tab.upcomingSchedules);
@@ -57,18 +58,9 @@ export function openFollowing(client, signal) {
   }
 }
 
-const signInNotice = () =>
-  h(
-    "div.notice",
-    {},
-    icon("heart"),
-    h("h3", {}, "Sign in to see who you follow"),
-    h("p", {}, "Without a token the answer is ", h("code", {}, "isLoginRequired"), " and empty lists."),
-  );
-
 function showConnection(isOpen) {
   const status = byId("connection");
-  if (isOpen && status.textContent === reconnecting) clearError("action"); // the server is back
+  if (isOpen && status.textContent === say.reconnecting) clearError("action"); // the server is back
   status.classList.toggle("open", isOpen);
-  draw(status, isOpen ? "Live updates" : reconnecting);
+  draw(status, isOpen ? say.connected : say.reconnecting);
 }

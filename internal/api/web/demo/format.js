@@ -1,6 +1,8 @@
 // Turns times, counts and texts into what a reader expects.
+import { language } from "./phrases.js";
 
-const dates = (options) => (time) => new Date(time).toLocaleString("en", options);
+/** Makes a function that writes a time in the phone's language, or in the one that it is given. */
+const dates = (options) => (time, code = language()) => new Date(time).toLocaleString(code, options);
 
 export const weekday = dates({ weekday: "short" });
 export const month = dates({ month: "short" });
@@ -10,9 +12,6 @@ export const dayAndTime = dates({ weekday: "short", month: "short", day: "numeri
 
 /** "48 B", "13.0 kB" */
 export const bytes = (size) => (size < 1000 ? `${size} B` : `${(size / 1000).toFixed(1)} kB`);
-
-/** "1 comment", "1,204 chats" */
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 /** "7", "99+" */
 export const upTo99 = (count) => (count > 99 ? "99+" : count);

@@ -2,6 +2,7 @@
 import { h, icon } from "./dom.js";
 import { upTo99 } from "./format.js";
 import { itemFields, newsItem } from "./news-item.js";
+import { say } from "./phrases.js";
 
 export const groupFields = `{ id count unreadCount creator { id nickname profileImageUrl } items ${itemFields} }`;
 const groupQuery = `query WholeGroup($filter: NewsFilter, $after: String) {
@@ -33,9 +34,9 @@ function expander({ count, unreadCount, creator, items }, isExpanded, onclick) {
   return h(
     "button.expander",
     { "aria-expanded": String(isExpanded), onclick },
-    `${others(count)} more that day`,
-    h("span.unseen", {}, ` from ${creator.nickname}`),
-    unread !== 0 && h("small", {}, ` ${unread} unread`),
+    say.moreThatDay(others(count)),
+    h("span.unseen", {}, ` ${say.from(creator.nickname)}`),
+    unread !== 0 && h("small", {}, ` ${say.unreadCount(unread)}`),
     icon("down"),
   );
 }

@@ -1,6 +1,7 @@
 // Hiding one item of the news, and the bar that undoes it. The bar has no timer, so nobody has to hurry.
 import { act } from "./actions.js";
 import { byId, draw, h, icon } from "./dom.js";
+import { say } from "./phrases.js";
 
 const hideNews = "mutation Hide($id: ID!) { newsHide(newsId: $id) { userErrors { message } } }";
 const unhideNews = "mutation Unhide($id: ID!) { newsUnhide(newsId: $id) { userErrors { message } } }";
@@ -18,9 +19,9 @@ export function openHiding(client, signal) {
   function offerUndo({ id, name }) {
     draw(
       byId("undo"),
-      h("span.clip", {}, `Hidden: ${name}`),
-      h("button.link", { onclick: () => run(unhideNews, id, closeBar) }, "Undo"),
-      h("button.icon-button", { "aria-label": "Keep it hidden", onclick: closeBar }, icon("close")),
+      h("span.clip", {}, say.hidden(name)),
+      h("button.link", { onclick: () => run(unhideNews, id, closeBar) }, say.undo),
+      h("button.icon-button", { "aria-label": say.keepHidden, onclick: closeBar }, icon("close")),
     );
     byId("undo").querySelector("button").focus({ preventScroll: true }); // the button that had the focus goes with its item
   }

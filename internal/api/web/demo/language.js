@@ -1,28 +1,26 @@
-// The language that the page asks the server for. The page's own words stay English.
+// The switch between the phone's languages.
 import { byId, draw, h } from "./dom.js";
-import { save, saved } from "./saved.js";
+import { language, say, setLanguage } from "./phrases.js";
 
-const languages = {
-  ko: { name: "한국어", untitledLive: "님의 라이브" },
-  en: { name: "English", untitledLive: "'s live" },
-  ja: { name: "日本語", untitledLive: "さんのライブ" },
-};
-const blank = /^[\s\p{Default_Ignorable_Code_Point}]*$/u;
-
-/** Returns the value for Accept-Language. */
-export const language = () => saved.language ?? "ko";
-
-/** Returns a LiveRoom's title as the tab words it: the API gives that type's title as it was written, even blank. */
-export const liveTitle = (title, nickname) => (blank.test(title) ? nickname + languages[language()].untitledLive : title);
+const names = { ko: "한국어", en: "English", ja: "日本語" };
 
 /** Draws the switch, and calls onPick after each change. */
 export function startLanguages(onPick) {
-  function option([code, { name }]) {
+  function option([code, name]) {
     const onchange = () => {
-      save({ language: code });
+      setLanguage(code);
+      translateFrame();
       onPick();
     };
     return h("label", { lang: code }, h("input", { type: "radio", name: "language", autocomplete: "off", checked: code === language(), onchange }), name);
   }
-  draw(byId("languages"), Object.entries(languages).map(option));
+  draw(byId("languages"), Object.entries(names).map(option));
+  translateFrame();
+}
+
+/** Fills in the parts of the phone that stand in index.html, where data-text and data-label name their phrases. */
+function translateFrame() {
+  byId("phone").lang = language();
+  for (const element of document.querySelectorAll("[data-text]")) element.textContent = say[element.dataset.text];
+  for (const element of document.querySelectorAll("[data-label]")) element.ariaLabel = say[element.dataset.label];
 }

@@ -1,32 +1,40 @@
 // The choice of whose phone is shown.
 import { byId, draw, h, icon, picture } from "./dom.js";
-import { anonymous, personas } from "./personas.js";
+import { anonymous, onPersonasChange, personas } from "./personas.js";
+import { go, route } from "./route.js";
 import { save, saved } from "./saved.js";
 
-/** Draws the choice, and calls onPick with the member who is picked now and with each later one. */
-export function startMembers(onPick) {
-  const everybody = [...personas.members, anonymous];
-  const first = everybody.find(({ id }) => id === saved.member) ?? everybody[0];
+/** Draws the choice once the personas have come, and calls onSignIn with each persona whom the phone is to act as. */
+export function startMembers(onSignIn) {
+  let signedIn;
 
-  function pick(persona) {
-    draw(byId("member-about"), persona.about);
-    onPick(persona);
+  // A member who is suspended stays picked, and so is signed in again when they are restored. One who is erased is replaced by nobody.
+  function show() {
+    const everybody = [...personas.members, anonymous];
+    const picked = everybody.find(({ id }) => id === (saved.member ?? everybody[0].id)) ?? anonymous;
+    save({ member: picked.id });
+    draw(byId("members"), everybody.map((persona) => option(persona, persona === picked)));
+    draw(byId("member-about"), isSuspended(picked) ? "Suspended, and so signed out until the back office restores them." : picked.about);
+    const persona = picked.isActive ? picked : anonymous;
+    if (persona !== signedIn) onSignIn((signedIn = persona));
   }
 
-  function option(persona) {
+  function option(persona, checked) {
     const onchange = () => {
-      save({ member: persona.id, server: null, pages: [] });
-      pick(persona);
+      save({ member: persona.id });
+      go({ kind: route().screen.kind });
+      show();
     };
     return h(
       "label",
-      {},
-      h("input", { type: "radio", name: "member", autocomplete: "off", checked: persona === first, onchange }),
+      { "data-key": persona.id, "data-suspended": isSuspended(persona) },
+      h("input", { type: "radio", name: "member", autocomplete: "off", checked, onchange }),
       picture("avatar", persona.profileImageUrl) ?? h("span.avatar", {}, icon("person")),
       persona.nickname,
     );
   }
 
-  draw(byId("members"), everybody.map(option));
-  pick(first);
+  onPersonasChange(show);
 }
+
+const isSuspended = (persona) => persona !== anonymous && !persona.isActive;

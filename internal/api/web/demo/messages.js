@@ -1,7 +1,7 @@
 // Draws a text channel.
 import { ago } from "./ago.js";
 import { h, picture } from "./dom.js";
-import { counted } from "./format.js";
+import { say } from "./phrases.js";
 
 export const messageFields = `{
   id content createdAt commentCount
@@ -16,9 +16,9 @@ const glyphs = { 1: "👍", 2: "💜", 3: "😂", 4: "🎧" };
 export function messageList(channelId, { nodes, hasMore }, onEarlier) {
   return h(
     "ol.messages",
-    { tabindex: 0, "aria-label": "Messages, newest first", "data-key": channelId },
+    { tabindex: 0, "aria-label": say.messages, "data-key": channelId },
     nodes.map(messageItem),
-    hasMore && h("li", {}, h("button.button.more", { onclick: onEarlier }, "Earlier messages")),
+    hasMore && h("li", {}, h("button.button.more", { onclick: onEarlier }, say.earlierMessages)),
   );
 }
 
@@ -38,7 +38,7 @@ function messageItem({ id, content, createdAt, commentCount, author, files, emoj
         "div.reactions",
         {},
         [...reactions].map(([glyph, group]) => h("span", {}, `${glyph} ${group.length}`)),
-        commentCount > 0 && h("span", {}, counted(commentCount, "comment")),
+        commentCount > 0 && h("span", {}, say.commentCount(commentCount)),
       ),
     ),
   );

@@ -5,13 +5,14 @@ import { excerpt } from "./format.js";
 import { newsTypes } from "./news-types.js";
 import { opener } from "./pages.js";
 import { lockedNote } from "./paid.js";
+import { say } from "./phrases.js";
 
 export const itemFields = "{ id type targetId title body thumbnailImageUrl visibleFrom isUnread isLocked }";
 
 /** Makes an item of a creator's, with a button that calls hide({id, name}). */
 export function newsItem(item, creator, hide) {
   const { id, type, targetId, title, visibleFrom, isUnread } = item;
-  const name = type === "COMMUNITY_POST" ? `${creator.nickname}'s post` : title;
+  const name = type === "COMMUNITY_POST" ? say.postBy(creator.nickname) : title;
   return h(
     "div.news",
     { "data-key": id },
@@ -23,22 +24,22 @@ export function newsItem(item, creator, hide) {
         "div.byline",
         {},
         h("b.clip", {}, creator.nickname),
-        h("small", {}, `${newsTypes[type].label} · `, ago(visibleFrom)),
-        isUnread && h("span.dot", { role: "img", "aria-label": "Unread" }),
+        h("small", {}, `${newsTypes[type].label()} · `, ago(visibleFrom)),
+        isUnread && h("span.dot", { role: "img", "aria-label": say.unread }),
       ),
       summary(item),
     ),
     opener(name, newsTypes[type].page, targetId),
-    h("button.icon-button.hide", { "aria-label": `Hide ${name}`, title: "Hide", onclick: () => hide({ id, name }) }, icon("hide")),
+    h("button.icon-button.hide", { "aria-label": say.hide(name), title: say.hide(name), onclick: () => hide({ id, name }) }, icon("hide")),
   );
 }
 
 function summary({ type, title, body, thumbnailImageUrl, isLocked }) {
   if (isLocked) return lockedNote();
-  if (type === "CREATOR_RANKING") return h("p.ranking", {}, h("b", {}, body), "in the creator chart");
+  if (type === "CREATOR_RANKING") return h("p.ranking", {}, h("b", {}, body), say.inCreatorChart);
   if (type !== "COMMUNITY_POST") {
     return h("div.audio", {}, picture("cover", thumbnailImageUrl), h("div.lines", {}, h("b.clip", {}, title), h("small.excerpt", {}, body)));
   }
   const shown = excerpt(body);
-  return [h("p.body", {}, shown), shown !== body && h("span.link", {}, "Read the whole post"), picture("photo", thumbnailImageUrl)];
+  return [h("p.body", {}, shown), shown !== body && h("span.link", {}, say.readWholePost), picture("photo", thumbnailImageUrl)];
 }

@@ -7,6 +7,7 @@ import { upTo99 } from "./format.js";
 import { groupFields, newsGroup, readWholeGroup } from "./groups.js";
 import { openHiding } from "./hiding.js";
 import { openPage } from "./pages.js";
+import { say } from "./phrases.js";
 
 const pageFields = `{ edges { cursor node ${groupFields} } pageInfo { hasNextPage endCursor } }`;
 export const newsFields = `unreadNewsCount newest: news(first: 1) { nodes { id } } newsGroups(filter: $filter) ${pageFields}`;
@@ -35,19 +36,19 @@ export function openNews(client, signal, { refresh, onFilter }) {
     const newestId = newest?.nodes[0]?.id;
     const seen = () => change(client, markSeen, { id: newestId });
     const group = (group) => newsGroup(group, { isExpanded: expanded.has(group.id), toggle, hide });
-    draw(byId("unread"), unreadNewsCount > 0 && [upTo99(unreadNewsCount), h("span.unseen", {}, " unread")]);
+    draw(byId("unread"), unreadNewsCount > 0 && [upTo99(unreadNewsCount), h("span.unseen", {}, say.afterBadge)]);
     draw(
       byId("newsGroups"),
       h(
         "header",
         {},
-        h("h3", {}, "News"),
-        unreadNewsCount > 0 && newestId && h("button.link", { "data-key": "seen", onclick: seen }, "Mark all seen"),
-        h("button.link", { onclick: () => openPage("words") }, "Muted words"),
+        h("h3", {}, say.news),
+        unreadNewsCount > 0 && newestId && h("button.link", { "data-key": "seen", onclick: seen }, say.markAllSeen),
+        h("button.link", { onclick: () => openPage("words") }, say.mutedWords),
       ),
       filterChips(filter, changeFilter),
-      listOrReason(groups, isFiltered(filter) ? "No news matches these filters." : "No news yet.", () => h("ul", {}, groups.map(group))),
-      hasMore && h("button.button.more", { onclick: more }, "More news"),
+      listOrReason(groups, isFiltered(filter) ? say.noMatchingNews : say.noNews, () => h("ul", {}, groups.map(group))),
+      hasMore && h("button.button.more", { onclick: more }, say.moreNews),
     );
   }
 

@@ -2,7 +2,8 @@
 import { change } from "./actions.js";
 import { bellButton } from "./bell.js";
 import { byId, draw, h, icon, picture, placeholder } from "./dom.js";
-import { personas } from "./personas.js";
+import { activeCreators, personas } from "./personas.js";
+import { en } from "./phrases-en.js";
 import { openView } from "./views.js";
 
 const relationsQuery = `query Relations {
@@ -51,7 +52,7 @@ function adultSwitch(client, { adultContentVisible, canViewAdultContent }) {
   ];
 }
 
-/** Lists the demo's creators, and then anyone else who is blocked, such as a character. */
+/** Lists the demo's active creators, and then anyone else who is blocked, such as a character. */
 function rows(client, { following, mutedCreators, blockedMembers }) {
   const isAmong = (members, { id }) => members.some((member) => member.id === id);
   const row = (member, ...buttons) =>
@@ -61,32 +62,39 @@ function rows(client, { following, mutedCreators, blockedMembers }) {
     const [isFollowed, isMuted, isBlocked] = [following, mutedCreators, blockedMembers].map(({ nodes }) => isAmong(nodes, creator));
     return row(
       creator,
-      followButton(client, creator, isFollowed, isBlocked),
+      followButton(client, creator, isFollowed, en, isBlocked),
       bellButton(client, creator, following.nodes.find(({ id }) => id === creator.id)?.notificationLevel),
-      toggle(client, creator, { kind: "mute", verb: isMuted ? "Unmute" : "Mute", isOn: isMuted, disabled: isBlocked }, icon("mute")),
-      blockButton(client, creator, isBlocked),
+      muteButton(client, creator, isMuted, isBlocked),
+      blockButton(client, creator, isBlocked, en),
     );
   }
 
   const others = blockedMembers.nodes.filter((member) => !isAmong(personas.creators, member));
   return [
-    ...personas.creators.map(creatorRow),
-    ...others.map((member) => row(member, blockButton(client, member, true))),
+    ...activeCreators().map(creatorRow),
+    ...others.map((member) => row(member, blockButton(client, member, true, en))),
     blockedMembers.nodes.length > 0 && h("li.hint", {}, whyChatsStay),
   ];
 }
 
-/** Makes the button that follows or unfollows a creator. */
-export function followButton(client, creator, isFollowed, isBlocked) {
-  const verb = isFollowed ? "Unfollow" : "Follow";
-  return toggle(client, creator, { kind: "follow", verb, isOn: isFollowed, disabled: isBlocked }, isBlocked ? "Blocked" : verb);
+/** Makes the button that follows or unfollows a creator, in the words of the desk or of the phone. */
+export function followButton(client, creator, isFollowed, words, isBlocked) {
+  const [name, verb] = isFollowed ? ["Unfollow", words.unfollow] : ["Follow", words.follow];
+  return toggle(client, creator, words, { kind: "follow", name, verb, isOn: isFollowed, disabled: isBlocked }, isBlocked ? "Blocked" : verb);
 }
 
-/** Makes the button that blocks or unblocks a member. */
-export const blockButton = (client, member, isBlocked) =>
-  toggle(client, member, { kind: "block", verb: isBlocked ? "Unblock" : "Block", isOn: isBlocked }, icon("block"));
+/** Makes the button that blocks or unblocks a member, in the words of the desk or of the phone. */
+export function blockButton(client, member, isBlocked, words) {
+  const [name, verb] = isBlocked ? ["Unblock", words.unblock] : ["Block", words.block];
+  return toggle(client, member, words, { kind: "block", name, verb, isOn: isBlocked }, icon("block"));
+}
 
-function toggle(client, { id, nickname }, { kind, verb, isOn, disabled }, content) {
-  const onclick = () => change(client, mutation(verb, fields[verb]), { value: id });
-  return h(`button.icon-button.${kind}`, { "aria-label": `${verb} ${nickname}`, title: verb, "data-on": isOn, disabled, onclick }, content);
+function muteButton(client, creator, isMuted, isBlocked) {
+  const name = isMuted ? "Unmute" : "Mute";
+  return toggle(client, creator, en, { kind: "mute", name, verb: name, isOn: isMuted, disabled: isBlocked }, icon("mute"));
+}
+
+function toggle(client, { id, nickname }, words, { kind, name, verb, isOn, disabled }, content) {
+  const onclick = () => change(client, mutation(name, fields[name]), { value: id });
+  return h(`button.icon-button.${kind}`, { "aria-label": words.doTo(verb, nickname), title: verb, "data-on": isOn, disabled, onclick }, content);
 }

@@ -2,7 +2,7 @@
 
 const key = "homefeed-demo";
 
-/** {member, language, screen, pages, server, draft, attempt}, each undefined until it is saved. */
+/** {member, language, draft, attempt}, each undefined until it is saved. */
 export const saved = JSON.parse(sessionStorage.getItem(key)) ?? {};
 
 /** Changes some of the saved values. */

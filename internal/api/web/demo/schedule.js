@@ -2,21 +2,39 @@
 import { readPages } from "./api.js";
 import { byId, draw, h, listOrReason } from "./dom.js";
 import { clockTime, dayOfMonth, month, weekday } from "./format.js";
+import { onAirFirst } from "./live-order.js";
 import { opener, openPage } from "./pages.js";
+import { say } from "./phrases.js";
 
 export const scheduleFields = "{ id type targetId title scheduledAt isOnAir creator { id nickname } }";
 const scheduleQuery = `query Schedule($from: DateTime, $after: String) {
   viewer { schedule(from: $from, after: $after) { nodes ${scheduleFields} pageInfo { hasNextPage endCursor } } }
 }`;
+const releasesQuery = `query Releases($from: DateTime, $to: DateTime, $after: String) {
+  viewer {
+    schedule(from: $from, to: $to, first: 100, after: $after) {
+      nodes { id title scheduledAt creator { id nickname profileImageUrl } }
+      pageInfo { hasNextPage endCursor }
+    }
+  }
+}`;
+const day = 86_400_000;
+
+/** Returns the schedule's row for audio, if it has one. Until the release, that row is all that a follower may know of it. */
+export async function findRelease(client, audioId) {
+  const [from, to] = [new Date(Date.now() - day), new Date(Date.now() + 364 * day)];
+  const { nodes } = await readPages(Infinity, async (after) => (await client.query(releasesQuery, { from, to, after })).viewer?.schedule);
+  return nodes.find(({ id }) => id === `AUDIO:${audioId}`);
+}
 
 /** Draws the tab's schedule. */
 export function drawSchedule(items) {
-  const seeAll = h("button.link", { onclick: () => openPage("schedule") }, "Full schedule");
-  draw(byId("upcomingSchedules"), h("header", {}, h("h3", {}, "Coming up"), seeAll), list(items));
+  const seeAll = h("button.link", { onclick: () => openPage("schedule") }, say.fullSchedule);
+  draw(byId("upcomingSchedules"), h("header", {}, h("h3", {}, say.comingUp), seeAll), list(items));
 }
 
 export const schedulePage = {
-  title: "Schedule",
+  title: () => say.schedule,
   create(client, _, refresh) {
     let pages = 1;
     const more = () => {
@@ -29,24 +47,23 @@ export const schedulePage = {
         return readPages(pages, async (after) => (await client.query(scheduleQuery, { from, after })).viewer?.schedule);
       },
       content: ({ nodes, hasMore }) => [
-        h("p.hint", {}, "60 days from midnight. The tab has only the next three."),
-        list(nodes),
-        hasMore && h("button.button.more", { onclick: more }, "Later ones"),
+        h("p.hint", {}, say.aboutSchedule),
+        list(nodes.toSorted(onAirFirst)),
+        hasMore && h("button.button.more", { onclick: more }, say.laterPlans),
       ],
     };
   },
 };
 
-const list = (items) => listOrReason(items, "Nothing is planned.", () => h("ul", {}, items.map(scheduleItem)));
+const list = (items) => listOrReason(items, say.noPlans, () => h("ul", {}, items.map(scheduleItem)));
 
 function scheduleItem({ id, type, targetId, title, scheduledAt, isOnAir, creator }) {
-  const isUnreleased = type === "AUDIO" && new Date(scheduledAt) > new Date(); // which only its creator can open
   return h(
     "li.schedule",
     { "data-key": id },
     h("time", { datetime: scheduledAt }, h("small", {}, month(scheduledAt)), h("b", {}, dayOfMonth(scheduledAt))),
     h("div.lines", {}, h("b.clip", {}, title), h("small.clip", {}, `${weekday(scheduledAt)} ${clockTime(scheduledAt)} · ${creator.nickname}`)),
-    isOnAir ? h("span.tag.hot", {}, "ON AIR") : h("span.tag", {}, type),
-    isUnreleased ? opener(creator.nickname, "creator", creator.id) : opener(title, type.toLowerCase(), targetId),
+    isOnAir ? h("span.tag.hot", {}, say.onAir) : h("span.tag", {}, type === "LIVE" ? say.live : say.audio),
+    opener(title, type.toLowerCase(), targetId),
   );
 }

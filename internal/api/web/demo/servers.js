@@ -3,7 +3,9 @@ import { change } from "./actions.js";
 import { readPages } from "./api.js";
 import { byId, draw, h, icon, listOrReason, picture, placeholder } from "./dom.js";
 import { messageFields, messageList } from "./messages.js";
-import { save, saved } from "./saved.js";
+import { say } from "./phrases.js";
+import { go, route } from "./route.js";
+import { signInNotice } from "./sign-in.js";
 import { openView } from "./views.js";
 
 const serversQuery = "query Servers { viewer { servers { nodes { id name imageUrl lastChannel { name } } } } }";
@@ -20,7 +22,7 @@ const channelIcons = { CHAT: "hash", VOICE: "voice", FORUM: "forum" };
 
 /** Shows the client's servers, or the one that the member has entered, until the signal aborts. */
 export function openServers(client, signal) {
-  let pages = 1;
+  let [entered, pages] = ["", 1];
 
   async function readServer(id) {
     let server;
@@ -33,18 +35,18 @@ export function openServers(client, signal) {
 
   const view = openView(["servers"], {
     signal,
-    load: () => (saved.server ? readServer(saved.server) : client.query(serversQuery)),
+    load() {
+      const id = client.persona.token && route().screen.id;
+      if (id !== entered) [entered, pages] = [id, 1];
+      return id ? readServer(id) : client.query(serversQuery);
+    },
     isIncomplete: ({ isInside, server }) => isInside && !server?.lastChannel,
     show: (place) => draw(byId("servers"), place.isInside ? serverScreen(place, controls) : serverList(place.viewer, controls)),
   });
 
   const controls = {
-    enter(id) {
-      pages = 1;
-      save({ server: id });
-      view.refresh();
-    },
-    leave: () => controls.enter(null),
+    enter: (id) => go({ kind: "servers", id }),
+    leave: () => go({ kind: "servers" }),
     visit(id) {
       pages = 1;
       change(client, visitMutation, { id }, view.refresh);
@@ -57,7 +59,7 @@ export function openServers(client, signal) {
 }
 
 function serverList(viewer, { enter }) {
-  if (!viewer) return placeholder("Sign in to see your servers.");
+  if (!viewer) return signInNotice(say.signInForServers);
   const item = ({ id, name, imageUrl, lastChannel }) =>
     h(
       "li",
@@ -66,29 +68,29 @@ function serverList(viewer, { enter }) {
         "button.card",
         { onclick: () => enter(id) },
         picture("cover", imageUrl),
-        h("span.lines", {}, h("b", {}, name), h("small", {}, lastChannel ? `Opens on ${lastChannel.name}` : "Has no channel yet")),
+        h("span.lines", {}, h("b", {}, name), h("small", {}, lastChannel ? say.opensOn(lastChannel.name) : say.hasNoChannel)),
       ),
     );
   return [
-    h("p.hint", {}, "Each server opens on the channel that you last visited."),
-    listOrReason(viewer.servers.nodes, "You are in no server.", (servers) => h("ul", {}, servers.map(item))),
+    h("p.hint", {}, say.aboutServers),
+    listOrReason(viewer.servers.nodes, say.noServers, (servers) => h("ul", {}, servers.map(item))),
   ];
 }
 
 function serverScreen({ server, messages }, { leave, visit, earlier }) {
-  const back = h("button", { "aria-label": "All servers", onclick: leave }, icon("back"));
-  const header = h("header", {}, back, h("h3", {}, server?.name ?? "All servers"));
-  if (!server) return [header, placeholder("You are not a member of this server.")];
+  const back = h("button", { "aria-label": say.allServers, onclick: leave }, icon("back"));
+  const header = h("header", {}, back, h("h3", {}, server?.name ?? say.allServers));
+  if (!server) return [header, placeholder(say.notInServer)];
   const { channels, lastChannel } = server;
-  if (!lastChannel) return [header, placeholder("This server has no channel yet.")];
+  if (!lastChannel) return [header, placeholder(say.noChannels)];
 
   const channelItem = ({ id, name, type }) =>
     h("button", { "aria-current": id === lastChannel.id, "data-key": id, onclick: () => visit(id) }, icon(channelIcons[type]), name);
   return [
     header,
-    h("nav.strip", { "aria-label": "Channels" }, channels.map(channelItem)),
+    h("nav.strip", { "aria-label": say.channels }, channels.map(channelItem)),
     lastChannel.messages
       ? messageList(lastChannel.id, messages, earlier)
-      : placeholder(`A ${lastChannel.type.toLowerCase()} channel has no messages here, but it is remembered all the same.`),
+      : placeholder(lastChannel.type === "VOICE" ? say.voiceChannel : say.forumChannel),
   ];
 }

@@ -1,6 +1,7 @@
 // The star that makes a creator a favourite.
 import { change } from "./actions.js";
 import { h, icon } from "./dom.js";
+import { say } from "./phrases.js";
 
 const setFavorite = `mutation SetFavorite($id: ID!, $isFavorite: Boolean!) {
   creatorFavoriteUpdate(creatorId: $id, isFavorite: $isFavorite) { userErrors { message } }
@@ -10,5 +11,5 @@ const setFavorite = `mutation SetFavorite($id: ID!, $isFavorite: Boolean!) {
 export function starButton(client, { id, nickname, isFavorite, isFollowed }) {
   const onclick = () => change(client, setFavorite, { id, isFavorite: !isFavorite });
   const state = { "aria-pressed": String(isFavorite), disabled: !isFollowed && !isFavorite };
-  return h("button.icon-button.star", { "aria-label": `Favourite ${nickname}`, title: "Favourite", ...state, onclick }, icon("star"));
+  return h("button.icon-button.star", { "aria-label": say.doTo(say.favorite, nickname), title: say.favorite, ...state, onclick }, icon("star"));
 }

@@ -1,8 +1,8 @@
 // Speaks graphql-transport-ws: one subscription on one socket.
 import { errorOf } from "./api.js";
 import { clearError, showError } from "./errors.js";
-import { language } from "./language.js";
-import { renewTokens } from "./personas.js";
+import { loadPersonas } from "./personas.js";
+import { language } from "./phrases.js";
 
 const retryAfter = 2000;
 
@@ -19,9 +19,12 @@ export function subscribe(persona, query, variables, { onData, onState, signal }
       onState(true);
       onData(data);
     },
-    error(errors) {
+    async error(errors) {
+      const current = socket;
+      await loadPersonas().catch(() => {}); // if the member was suspended or erased, this signs them out
+      if (signal.aborted) return;
       showError("stream", errorOf("Live updates have stopped", errors));
-      socket.close();
+      current.close();
     },
     complete: () => socket.close(),
   };
@@ -42,7 +45,7 @@ export function subscribe(persona, query, variables, { onData, onState, signal }
     if (signal.aborted) return;
     onState(false);
     await new Promise((resolve) => setTimeout(resolve, retryAfter));
-    await renewTokens().catch(() => {}); // while the server is away, onState has said so
+    await loadPersonas().catch(() => {}); // while the server is away, onState has said so
     open();
   }
 

@@ -2,6 +2,7 @@
 import { ago } from "./ago.js";
 import { byId, draw, h, icon, listOrReason, picture } from "./dom.js";
 import { opener } from "./pages.js";
+import { say } from "./phrases.js";
 
 /** Draws the creators, the lives and the chats. */
 export function drawStrips(tab) {
@@ -11,10 +12,10 @@ export function drawStrips(tab) {
   const strip = (label, item) => (items) =>
     h("ul.strip", { tabindex: 0, "aria-label": label }, items.map(item));
 
-  const creators = strip("Creators", (creator) => creatorItem(creator, onAir.has(creator.id)));
-  section("followingCreators", null, "Follow a creator to fill this tab.", creators);
-  section("onAirLives", "On air", "Nobody is on air.", strip("Lives", liveItem));
-  section("recentChats", "Recent chats", "No chats yet.", strip("Chats", chatItem));
+  const creators = strip(say.creators, (creator) => creatorItem(creator, onAir.has(creator.id)));
+  section("followingCreators", null, say.noCreators, creators);
+  section("onAirLives", say.onAir, say.nobodyOnAir, strip(say.lives, liveItem));
+  section("recentChats", say.recentChats, say.noChats, strip(say.chats, chatItem));
 }
 
 function creatorItem({ id, nickname, profileImageUrl, isMuted, isFavorite }, isOnAir) {
@@ -22,8 +23,8 @@ function creatorItem({ id, nickname, profileImageUrl, isMuted, isFavorite }, isO
     "li.creator",
     { "data-key": id, "data-on-air": isOnAir },
     picture("avatar", profileImageUrl),
-    isFavorite && h("span.favorite", { role: "img", "aria-label": "Favourite" }, icon("star")),
-    isMuted && h("span.muted", { role: "img", "aria-label": "Muted" }, icon("mute")),
+    isFavorite && h("span.favorite", { role: "img", "aria-label": say.favorite }, icon("star")),
+    isMuted && h("span.muted", { role: "img", "aria-label": say.muted }, icon("mute")),
     h("span.clip", {}, nickname),
     opener(nickname, "creator", id),
   );
@@ -34,7 +35,7 @@ function liveItem({ id, title, startedAt, creator }) {
     "li.live",
     { "data-key": id },
     picture("backdrop", `/pictures/backdrop/${creator.id}.png`),
-    h("span.tag.hot", {}, "LIVE"),
+    h("span.tag.hot", {}, say.live),
     h("b.clip", {}, title),
     h("small.clip", {}, `${creator.nickname} · `, ago(startedAt)),
     opener(title, "live", id),

@@ -4,7 +4,7 @@ import { connect } from "./api.js";
 import { byId, draw, h } from "./dom.js";
 import { kinds } from "./kinds.js";
 import { openLives } from "./lives.js";
-import { personas } from "./personas.js";
+import { activeCreators, anonymous, onPersonasChange } from "./personas.js";
 import { save, saved } from "./saved.js";
 import { showSection } from "./screens.js";
 
@@ -14,12 +14,11 @@ let lives, choice;
 
 /** Makes the form work, with the draft that it last held. */
 export function startStudio() {
-  draw(creator, personas.creators.map(({ id, nickname }) => h("option", { value: id }, nickname)));
   for (const [name, value] of Object.entries(saved.draft ?? {})) {
     const field = form.elements[name];
     field[field.type === "checkbox" ? "checked" : "value"] = value;
   }
-  showChoice();
+  onPersonasChange(drawCreators);
 
   form.oninput = ({ target }) => {
     saveDraft();
@@ -32,7 +31,17 @@ export function startStudio() {
   };
 }
 
-const creatorClient = () => connect(personas.creators[creator.selectedIndex]);
+const pickedCreator = (id) => activeCreators().find((persona) => persona.id === id);
+const creatorClient = () => connect(pickedCreator(creator.value) ?? anonymous);
+
+// When the picked creator is suspended or erased, nobody is picked, so that a draft is not published as somebody else's.
+function drawCreators() {
+  const picked = creator.options.length > 0 ? creator.value : (saved.draft?.creator ?? activeCreators()[0]?.id);
+  const option = ({ id, nickname }) => h("option", { value: id, "data-key": id }, nickname);
+  draw(creator, h("option", { value: "" }, "Pick a creator"), activeCreators().map(option));
+  creator.value = pickedCreator(picked)?.id ?? "";
+  showChoice();
+}
 
 function saveDraft() {
   save({ draft: Object.fromEntries(new FormData(form)) });

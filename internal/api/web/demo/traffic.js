@@ -1,7 +1,7 @@
 // Tells the visitor what went over the wire.
 import { byId, h } from "./dom.js";
 
-const trafficLines = 9;
+const trafficLines = 6;
 
 /** Adds a line to the traffic panel. The kind is "query", "mutation", "event" or "webhook". */
 export function logTraffic(kind, name, detail) {

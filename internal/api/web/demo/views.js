@@ -1,6 +1,7 @@
 // A view is a part of the page that shows what the server says. This file decides when each is read, and what a failure does.
 import { byId, draw, placeholder } from "./dom.js";
 import { clearError, showError } from "./errors.js";
+import { phrasesOf } from "./phrases.js";
 
 const retryAfter = 2000;
 const views = new Set();
@@ -26,7 +27,7 @@ export function openView(ids, { load, show, isIncomplete, signal }) {
     retry = isWhole ? null : setTimeout(() => (reason || view.isShown()) && refresh(), retryAfter);
     if (reason) {
       showError(view, reason);
-      if (!hasValue) draw(elements[0], placeholder("This could not be loaded. Trying again…"));
+      if (!hasValue) draw(elements[0], placeholder(phrasesOf(elements[0]).failed));
     } else {
       clearError(view);
       hasValue = true;

@@ -1,14 +1,14 @@
 // The settings page for muted words.
 import { act } from "./actions.js";
-import { h, icon, listOrReason, placeholder } from "./dom.js";
+import { h, icon, listOrReason } from "./dom.js";
+import { say } from "./phrases.js";
+import { signInNotice } from "./sign-in.js";
 
 const wordsQuery = "query MutedWords { viewer { mutedWords } }";
 const setWords = "mutation SetMutedWords($words: [String!]!) { mutedWordsUpdate(words: $words) { userErrors { message } } }";
 
-const about = "News, lives and plans that have one of these are left out, also from the badge and from notifications.";
-
 export const wordsPage = {
-  title: "Muted words",
+  title: () => say.mutedWords,
   create(client) {
     let refusal = "";
 
@@ -31,24 +31,24 @@ export const wordsPage = {
 
     function row(word) {
       const onclick = () => act(`unmute the word ${word}`, () => save((words) => words.filter((other) => other !== word)));
-      return h("li.row", { "data-key": word }, h("span.lines", {}, word), h("button.icon-button", { "aria-label": `Unmute ${word}`, onclick }, icon("close")));
+      return h("li.row", { "data-key": word }, h("span.lines", {}, word), h("button.icon-button", { "aria-label": say.doTo(say.unmute, word), onclick }, icon("close")));
     }
 
     const form = () =>
       h(
         "form.words",
         { autocomplete: "off", onsubmit: add },
-        h("input", { name: "word", required: true, "aria-label": "Word or phrase", "aria-invalid": refusal !== "" && "true", "aria-describedby": "refusal" }),
-        h("button.button.primary", {}, "Mute"),
-        h("p", { id: "refusal", role: "alert" }, refusal && `Not saved: ${refusal}.`),
+        h("input", { name: "word", required: true, "aria-label": say.wordOrPhrase, "aria-invalid": refusal !== "" && "true", "aria-describedby": "refusal" }),
+        h("button.button.primary", {}, say.mute),
+        h("p", { id: "refusal", role: "alert" }, refusal && [say.notSaved, h("span", { lang: "en" }, ` ${refusal}.`)]),
       );
 
     return {
       load: () => client.query(wordsQuery),
       content: ({ viewer }) =>
         viewer
-          ? [h("p.hint", {}, about), form(), listOrReason(viewer.mutedWords, "No word is muted.", (words) => h("ul", {}, words.map(row)))]
-          : placeholder("Sign in to mute words."),
+          ? [h("p.hint", {}, say.aboutMutedWords), form(), listOrReason(viewer.mutedWords, say.noMutedWords, (words) => h("ul", {}, words.map(row)))]
+          : signInNotice(say.signInForPage),
     };
   },
 };
