@@ -22,7 +22,7 @@ test("one paste of a token serves every tab, a new one, and the page after a rel
   await stored(page, "query Me");
   await page.reload();
   assert.deepEqual(await pressRun(page), reader);
-  assert.equal(await page.getByRole("tab").count(), 37);
+  assert.equal(await page.getByRole("tab").count(), 38);
   assert.ok(!(await page.evaluate(() => JSON.stringify(localStorage))).includes(TOKEN), "the token outlasts the browser's tab");
 });
 

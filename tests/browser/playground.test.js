@@ -57,7 +57,7 @@ test("every tab runs as the right caller after a reload", async (t) => {
   await page.reload();
   await appears(page.getByRole("tab"));
   const names = await page.getByRole("tab").allInnerTexts();
-  assert.equal(names.length, 36);
+  assert.equal(names.length, 37);
   for (const name of names.filter((name) => !["TabChanged", "LiveBadge"].includes(name))) {
     const { data, errors } = await run(page, name);
     const [field] = Object.values(data ?? {});
@@ -79,7 +79,7 @@ test("a written query, the history and the theme outlast a reload, and the token
   await page.reload();
   await appears(page.locator("body.graphiql-dark"));
   assert.equal(await editorText(page, "query"), "query Mine { viewer { id } }");
-  assert.equal(await page.getByRole("tab").count(), 37);
+  assert.equal(await page.getByRole("tab").count(), 38);
   assert.deepEqual(await pressRun(page), { data: { viewer: { id: "101" } }, extensions: { cost: 101 } });
   await page.getByRole("button", { name: "Show History" }).click();
   await appears(page.getByRole("region", { name: "History" }).getByText("Mine"));

@@ -54,6 +54,7 @@ func examples(s Session) []example {
 		{"creators", member, nil},
 		{"upcoming", member, nil},
 		{"schedule", member, nil},
+		{"public-data", member, nil},
 		{"paid-post", member, nil},
 		{"unlock-post", service, nil},
 		{"notification-level", member, nil},

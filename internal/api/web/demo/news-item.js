@@ -6,8 +6,9 @@ import { newsTypes } from "./news-types.js";
 import { opener } from "./pages.js";
 import { lockedNote } from "./paid.js";
 import { say } from "./phrases.js";
+import { duration, likes } from "./public-data.js";
 
-export const itemFields = "{ id type targetId title body thumbnailImageUrl visibleFrom isUnread isLocked }";
+export const itemFields = "{ id type targetId title body thumbnailImageUrl visibleFrom isUnread isLocked publicData }";
 
 /** Makes an item of a creator's, with a button that calls hide({id, name}). */
 export function newsItem(item, creator, hide) {
@@ -28,17 +29,19 @@ export function newsItem(item, creator, hide) {
         isUnread && h("span.dot", { role: "img", "aria-label": say.unread }),
       ),
       summary(item),
+      likes(item),
     ),
     opener(name, newsTypes[type].page, targetId),
     h("button.icon-button.hide", { "aria-label": say.hide(name), title: say.hide(name), onclick: () => hide({ id, name }) }, icon("hide")),
   );
 }
 
-function summary({ type, title, body, thumbnailImageUrl, isLocked }) {
+function summary({ type, title, body, thumbnailImageUrl, isLocked, publicData }) {
   if (isLocked) return lockedNote();
   if (type === "CREATOR_RANKING") return h("p.ranking", {}, h("b", {}, body), say.inCreatorChart);
   if (type !== "COMMUNITY_POST") {
-    return h("div.audio", {}, picture("cover", thumbnailImageUrl), h("div.lines", {}, h("b.clip", {}, title), h("small.excerpt", {}, body)));
+    const lines = h("div.lines", {}, h("b.clip", {}, title), h("small.excerpt", {}, body));
+    return h("div.audio", {}, picture("cover", thumbnailImageUrl), lines, duration({ publicData }));
   }
   const shown = excerpt(body);
   return [h("p.body", {}, shown), shown !== body && h("span.link", {}, say.readWholePost), picture("photo", thumbnailImageUrl)];

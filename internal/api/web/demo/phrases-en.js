@@ -64,6 +64,7 @@ export const en = {
   audioChart: "Audio chart",
   inCreatorChart: "in the creator chart",
   postBy: (nickname) => `${nickname}'s post`,
+  likeCount: (count) => counted(count, "like"),
   readWholePost: "Read the whole post",
   hide: (name) => `Hide ${name}`,
   hiddenItem: "Hidden item",

@@ -62,6 +62,7 @@ export const ja = {
   audioChart: "音声チャート",
   inCreatorChart: "クリエイターチャート",
   postBy: (nickname) => `${nickname}さんの投稿`,
+  likeCount: (count) => `いいね${count.toLocaleString("ja")}件`,
   readWholePost: "続きを読む",
   hide: (name) => `${name}を非表示にする`,
   hiddenItem: "非表示にした項目",

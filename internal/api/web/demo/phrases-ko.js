@@ -62,6 +62,7 @@ export const ko = {
   audioChart: "오디오 차트",
   inCreatorChart: "크리에이터 차트",
   postBy: (nickname) => `${nickname}님의 게시글`,
+  likeCount: (count) => `좋아요 ${count.toLocaleString("ko")}개`,
   readWholePost: "전체 글 보기",
   hide: (name) => `${name} 숨기기`,
   hiddenItem: "숨긴 소식",
