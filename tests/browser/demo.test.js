@@ -7,7 +7,7 @@ import { callAs, openPhone } from "./phone.js";
 const markup = `<img src="/missing" onerror="alert(1)"><em>안녕</em> &amp;`;
 
 test("the first screen has every section, and every picture loads", async (t) => {
-  const { page, section } = await openPhone(t, { viewport: { width: 1160, height: 950 }, deviceScaleFactor: 1.5 }); // as the README shows it
+  const { page, section } = await openPhone(t, { viewport: { width: 1160, height: 974 }, deviceScaleFactor: 1.5 }); // as the README shows it
   for (const name of ["Followed creators", "On air", "Recent chats", "Coming up", "News"]) {
     await appears(section(name).getByRole("listitem"));
   }
