@@ -160,5 +160,5 @@ func TestAnItemsCreatorResolvesForItsOwnerAndAServiceWhenTheyAreNoCreator(t *tes
 	w.Exec(`delete from member where id = 1`)
 	w.GraphQL(w.ServiceToken(), `mutation { postDelete(id: 1) { post { creator { id nickname isOnAir } } } }`, nil).
 		WantData(`{"postDelete": {"post": {"creator": {"id": "1", "nickname": "", "isOnAir": false}}}}`)
-	w.GraphQL(w.ServiceToken(), `mutation { liveEnd(id: 1) { live { creator { posts { nodes { id } } } } } }`, nil).WantError("FORBIDDEN", "members")
+	w.GraphQL(w.ServiceToken(), `mutation { liveEnd(id: 1) { live { creator { posts { nodes { id } } } } } }`, nil).WantError("FORBIDDEN", "member's token")
 }
