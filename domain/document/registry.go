@@ -52,6 +52,7 @@ type reading struct {
 	began    time.Time // by the real clock, as the commands' wait is
 	err      error     // why the list is an earlier reading's
 	replaced chan struct{}
+	isStuck  atomic.Bool // a request has waited in vain for the next reading
 }
 
 // NewRegistry returns a registry that is empty until it is refreshed. Texts that mean the same must have the same
@@ -86,20 +87,26 @@ func (r *Registry) Last() *List { return r.last.Load().list }
 
 // Current returns the list with all that the commands had done before the call. If the lease has run out, it waits for a
 // refresh. If that fails, or takes longer than patience, it returns the last list together with an outage.
+// Only the first calls wait for a refresh that is stuck.
 func (r *Registry) Current(ctx context.Context, patience time.Duration) (*List, error) {
 	last := r.last.Load()
 	if last.err == nil && time.Since(last.began) < Lease {
 		return last.list, nil
 	}
+	if last.isStuck.Load() {
+		return last.list, core.Outage(context.DeadlineExceeded)
+	}
 	oldest := time.Now().Add(-Lease)
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
+	impatient := time.After(patience)
 	for ; last.err == nil; last = r.last.Load() {
 		if last.began.After(oldest) {
 			return last.list, nil
 		}
 		select {
 		case <-last.replaced:
+		case <-impatient:
+			last.isStuck.Store(true)
+			return last.list, core.Outage(context.DeadlineExceeded)
 		case <-ctx.Done():
 			return last.list, core.Outage(ctx.Err())
 		}

@@ -70,5 +70,6 @@ func TestTheLastListIsUsedWhileTheDatabaseIsSilentOrFails(t *testing.T) {
 		}
 		time.Sleep(document.Lease)
 		want(true, time.Minute)
+		want(true, 0)
 	})
 }

@@ -134,27 +134,24 @@ $$;
 
 -- What has changed of creators since a snapshot, each once, as "creator:table". A null says that the log cannot tell, that there are
 -- over 2,000 of those, or that there are over 100,000 entries, which would take a request too long to read.
--- A row whose public_data has changed is listed as "id:public_data". If those do not fit too, "*:public_data" stands for them all.
+-- A row whose public_data has changed is listed as "id:public_data". After over 2,000 such changes, "*:public_data" stands for them all.
 -- Sequential scans are off because a plan made while the log was empty must still serve after a bulk load.
 create or replace function bff.changed_creators(since pg_snapshot) returns text[]
 language plpgsql stable set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
 declare
-    topics  text[] := '{creator,public_data}';
     changes text[];
 begin
     if bff.log_covers(since) then
-        for try in 1..2 loop
-            changes := array(
-                select distinct case when e.place <= 100000 then e.subject || ':' || coalesce(nullif(e.topic, 'creator'), e.source, '') end
-                from (select log.*, row_number() over () as place from bff.entries_since(since, topics) log limit 100001) e
-                limit 2001);
-            if cardinality(changes) <= 2000 and array_position(changes, null) is null then
-                return case try when 1 then changes else array_append(changes, '*:public_data') end;
-            end if;
-            topics := '{creator}';
-        end loop;
+        changes := array(
+            select distinct case when e.place <= 100000 then e.subject || ':' || coalesce(e.source, '') end
+            from (select log.subject, log.source, row_number() over () as place from bff.entries_since(since, '{creator}') log limit 100001) e
+            limit 2001);
     end if;
-    return '{null}';
+    if changes is null or cardinality(changes) > 2000 then
+        return '{null}';
+    end if;
+    return changes || (select case when count(*) <= 2000 then array_agg(distinct subject || ':public_data') else '{*:public_data}' end
+                       from (select subject from bff.entries_since(since, '{public_data}') limit 2001) e);
 end $$;
 
 -- The same for streams: every topic, with each entry's details. A null subject says that the log cannot tell, or has too many entries.

@@ -54,19 +54,22 @@ create or replace trigger drop_inbox_update after update on member
     for each row when (old.is_active and not new.is_active or old.id <> new.id) execute function bff.queue_inbox_drop();
 create or replace trigger drop_inbox after insert on bff.erased_member for each row execute function bff.queue_inbox_drop();
 
--- For each member in turn, the active ones of their purchases of the highest post ids, and the lowest id if they may have more.
--- While post_purchase is locked or unreadable it returns no rows, so that no request waits for that table or fails with it.
-create or replace function bff.latest_purchases(members bigint[], size integer default 50) returns table (post_ids bigint[], down_to bigint)
+-- For each member in turn, the active ones of their 50 purchases of the highest post ids, and the lowest id if they may have more.
+-- While post_purchase is locked it returns no rows, so that no request waits for that table.
+-- The member's statement ignores any other error too, which leaves it to fail only the news that has a paid post.
+create or replace function bff.latest_purchases(members bigint[], ignores_errors boolean) returns table (post_ids bigint[], down_to bigint)
 language plpgsql stable rows 10 set lock_timeout = '10ms' set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
 begin
     return query
         select coalesce(latest.post_ids, '{}'), latest.down_to from unnest(members) with ordinality m (id, place)
-        cross join lateral (select array_agg(post_id) filter (where is_active) post_ids, case when count(*) = size then min(post_id) end down_to
-                            from (select post_id, is_active from post_purchase where member_id = m.id order by post_id desc limit size) p) latest
+        cross join lateral (select array_agg(post_id) filter (where is_active) post_ids, case when count(*) = 50 then min(post_id) end down_to
+                            from (select post_id, is_active from post_purchase where member_id = m.id order by post_id desc limit 50) p) latest
         order by m.place;
 exception
     when lock_not_available then
         return;
     when others then
-        raise warning 'homefeed cannot read purchases, so paid posts stay locked: %', sqlerrm;
+        if not ignores_errors then
+            raise;
+        end if;
 end $$;

@@ -170,9 +170,6 @@ func TestWhilePurchasesAreLockedNewsIsServedWithPaidPostsLocked(t *testing.T) {
 	wantLocked(t, s, fan, true)
 	release()
 	wantLocked(t, s, fan, false)
-
-	s.Exec(`alter table post_purchase rename to unreadable`)
-	wantLocked(t, s, fan, true)
 }
 
 func TestTabsThatAreReadTogetherGetTheirOwnPurchases(t *testing.T) {

@@ -59,9 +59,11 @@ func TestDocumentsArePublishedFoundCheckedAndRetired(t *testing.T) {
 	expect.Contains(t, failing(t, c, publishing(t, "1", map[string]string{
 		"who": who, "a": "query Typo {\n  viewer { nicknam } }", "b": "query Cut { viewer {", "c": pagesOfPosts("Int! = 100", 3),
 		"d": "query Deep " + strings.Repeat("{ a ", 16) + strings.Repeat("}", 16), "e": pagesOfPosts("Int!", 90),
+		"f": "query Long { followingTab { news(first: 500) { nodes { id } } } }",
 	})...),
 		`manifest.json: operation Typo (id "a"): line 2, column 12: Cannot query field "nicknam"`, `operation Cut (id "b"): line 1`,
-		`(id "c"): the query's cost`, `(id "d"): the query is over the depth limit`, `(id "e"): the query's cost`, "nothing is published", "5 of the 6")
+		`(id "c"): the query's cost`, `(id "d"): the query is over the depth limit`, `(id "e"): the query's cost`,
+		`(id "f"): FollowingTab.news: first is over the limit of 100`, "nothing is published", "6 of the 7")
 	expect.Equal(t, "stored documents", s.Count(`select count(*) from bff.document`), 0)
 
 	first := c.Start(t, publishing(t, "1", map[string]string{"who": who, "name": name, "pages": pagesOfPosts("Int!", 3)})...)

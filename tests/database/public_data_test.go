@@ -43,3 +43,19 @@ func TestReadingTheLogDoesNotGoThroughAnEarlierBulkWrite(t *testing.T) {
 		t.Errorf("%d entries were read", entries)
 	}
 }
+
+func TestAMembersStatementReadsLittleOfABulkChangeToPublicData(t *testing.T) {
+	t.Parallel()
+	pool := pgtest.Open(t).Pool()
+	_, err := pool.Exec(t.Context(), `insert into bff.change_log (xid, topic, subject) select '3', 'public_data', n % 10 from generate_series(1, 30000) n`)
+	proctest.Must(t, err)
+	const read = `select changes, pg_stat_get_xact_tuples_returned('bff.change_log_by_topic'::regclass) from bff.changed_creators('3:3:') changes`
+	var (
+		changes []string
+		entries int
+	)
+	proctest.Must(t, pool.QueryRow(t.Context(), read).Scan(&changes, &entries))
+	if strings.Join(changes, " ") != "*:public_data" || entries > 2100 {
+		t.Errorf("got %q after reading %d entries", changes, entries)
+	}
+}

@@ -15,6 +15,9 @@ import (
 	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 )
 
+// Only news that has a paid post needs the purchases.
+const makePostPaid = `update creator_community set price = 5`
+
 // wantDegraded checks on both routes that the named sections fail with the code, and that the others are as in whole.
 func (w *world) wantDegraded(whole tab, code string, sections ...string) {
 	w.t.Helper()
@@ -54,6 +57,7 @@ func (w *world) wantDegraded(whole tab, code string, sections ...string) {
 func TestASectionThatFailsLeavesTheOthersAndRecovers(t *testing.T) {
 	w := start(t)
 	w.fill()
+	w.Exec(makePostPaid)
 	whole := w.tab(fan)
 	for table, sections := range map[string][]string{
 		"live_room":         {"onAirLives", "monthlySchedules"},
@@ -61,6 +65,7 @@ func TestASectionThatFailsLeavesTheOthersAndRecovers(t *testing.T) {
 		"content":           {"monthlySchedules"},
 		"bff.news_source":   {"recentNews"},
 		"bff.news_checksum": {"recentNews"},
+		"post_purchase":     {"recentNews"},
 	} {
 		cold := w.peer()
 		w.Exec(`alter table ` + table + ` rename to broken`)
@@ -95,7 +100,7 @@ func TestALockedTableDoesNotTakeTheOtherSectionsConnections(t *testing.T) {
 		t.Run(table, func(t *testing.T) {
 			w := start(t)
 			w.fill()
-			w.Exec(`update creator_community set price = 5`)
+			w.Exec(makePostPaid)
 			var stalled sync.WaitGroup
 			defer stalled.Wait()
 			release := w.Hold(`lock table ` + table)

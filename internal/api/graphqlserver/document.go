@@ -82,13 +82,14 @@ func runInline(task func()) { task() }
 
 func (d *documents) load(from source) (doc *document, cached bool, refused *refusal) {
 	cache, key, query := d.cache, from.text, from.text
-	if from.published != nil {
+	isPublished := from.published != nil && from.text == "" // a text that may run is run as it came, so errors have its own lines
+	if isPublished {
 		cache, key, query = d.published, from.published[0].Hash, from.published[0].Text
 	}
 	if doc, ok := cache.GetIfPresent(key); ok {
 		return doc, true, nil
 	}
-	if from.published == nil {
+	if !isPublished {
 		query = strings.Clone(query) // it may be a slice of a much longer URL
 		key = query
 	}

@@ -3,6 +3,7 @@ package graphqlserver
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -32,11 +33,31 @@ func (i Inspector) Check(text string) (warnings []string, _ error) {
 		if refused := checkCost(costOf(op.fields, least)); refused != nil {
 			return nil, errors.New(refused.errors[0].Message)
 		}
+		if err := checkPageSizes(op.fields, least); err != nil {
+			return nil, err
+		}
 		if cost := costOf(op.fields, most); cost > maxCost {
 			warnings = append(warnings, fmt.Sprintf("with the largest pages that its variables can ask for, it costs %.0f, and a request that costs over %d is refused", cost, maxCost))
 		}
 	}
 	return warnings, nil
+}
+
+// checkPageSizes finds a page whose size its resolver would refuse.
+func checkPageSizes(tree *fieldTree, variables map[string]any) error {
+	for _, field := range tree.repeats {
+		if first, isSet := field.ArgumentMap(variables)["first"].(int64); isSet {
+			if err := core.CheckPageSize("first", int(first)); err != nil {
+				return fmt.Errorf("%s: %w", coordinateOf(field), err)
+			}
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(tree.children)) {
+		if err := checkPageSizes(tree.children[key], variables); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func withPlace(err *gqlerror.Error) string {

@@ -97,12 +97,12 @@ left join lateral (select visible_from, array[publication, rank_key, creator_key
                    from bff.news_marker where member_id = q.id offset 0) marker on true`
 
 // callerColumnsSQL adds the latest purchases, and what has changed since the snapshot $2, which keeps the caches exact.
+// Each subquery runs once for all the members.
 const callerColumnsSQL = `, bought.post_ids, bought.down_to, ` + changedb.EpochSQL + `, (select pg_current_snapshot()::text),
-       case when $2 is distinct from (select pg_current_snapshot()::text)
-            then bff.changed_creators(nullif($2::text, '')::pg_snapshot) end`
+       (select bff.changed_creators(nullif($2::text, '')::pg_snapshot) where $2 is distinct from pg_current_snapshot()::text)`
 
 const callerTablesSQL = `
-left join bff.latest_purchases($1) with ordinality bought on bought.ordinality = q.place
+left join bff.latest_purchases($1, ignores_errors => true) with ordinality bought on bought.ordinality = q.place
 where bff.refuse_restored($3)`
 
 // ViewersOfCreator returns the active members among the ids, of which there must be some, each with their relations to one creator only.

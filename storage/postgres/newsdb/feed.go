@@ -31,9 +31,9 @@ func (s Feeds) LatestPurchases(ctx context.Context, memberID int64) (*member.Lat
 }
 
 func (s Feeds) readPurchases(ctx context.Context, memberIDs []int64) ([]*member.LatestPurchases, error) {
-	rows, _ := s.db.On(postgres.InboxReads).Query(ctx, `select post_ids, down_to from bff.latest_purchases($1)`, memberIDs) // its error comes out of the rows
+	rows, _ := s.db.On(postgres.InboxReads).Query(ctx, `select post_ids, down_to from bff.latest_purchases($1, ignores_errors => false)`, memberIDs) // its error comes out of the rows
 	found, err := pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[member.LatestPurchases])
-	if len(found) == 0 { // the table is locked
+	if len(found) < len(memberIDs) { // the table is locked
 		found = make([]*member.LatestPurchases, len(memberIDs))
 	}
 	return found, err
