@@ -18,17 +18,17 @@ func TestAServiceUndoesItsTakedownButNotTheCreatorsDeletion(t *testing.T) {
 		w.Exec(kind.insert, w.ago(day))
 		w.settle()
 
-		w.Mutate(creator, remove+"(id: 2)")
-		w.Mutate(service, remove+"(id: 2)")
+		w.Mutate(creator, "%s(id: 2)", remove)
+		w.Mutate(service, "%s(id: 2)", remove)
 		expect.Equal(t, restore+" of what its creator deleted first", w.refusal(service, restore+"(id: 2)"), "INVALID")
-		w.Mutate(service, remove+"(id: 3)")
-		w.Mutate(creator, remove+"(id: 3)")
+		w.Mutate(service, "%s(id: 3)", remove)
+		w.Mutate(creator, "%s(id: 3)", remove)
 		expect.Equal(t, restore+" of what its creator deleted since", w.refusal(service, restore+"(id: 3)"), "INVALID")
 		expect.Equal(t, restore+" of nothing", w.refusal(service, restore+"(id: 4)"), "NOT_FOUND")
 
 		// The item comes back as unread or as read as it was.
 		for _, want := range []string{"1*", "1"} {
-			w.Mutate(service, remove+"(id: 1)")
+			w.Mutate(service, "%s(id: 1)", remove)
 			expect.Equal(t, "an edit after the takedown", w.refusal(creator, kind.name+"Update(id: 1, input: {isAdult: false})"), "NOT_FOUND")
 			w.wantNews(fan, "")
 			for range 2 {
@@ -38,7 +38,7 @@ func TestAServiceUndoesItsTakedownButNotTheCreatorsDeletion(t *testing.T) {
 			}
 			w.Mutate(w.Token(fan), `newsMarkSeen(newsId: "%s:1")`, kind.newsType)
 		}
-		w.Mutate(service, remove+"(id: 1)")
+		w.Mutate(service, "%s(id: 1)", remove)
 	}
 
 	w.Mutate(service, `memberErase(id: 1)`)
