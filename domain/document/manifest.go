@@ -90,12 +90,23 @@ func readApolloOperations(list json.RawMessage) ([]entry, error) {
 	return entries, nil
 }
 
+// searchedBytes keeps the search for a name cheap, since anybody may send a long text.
+const searchedBytes = 16 << 10
+
 var operationName = regexp.MustCompile(`(?m)(?:^|\})\s*(?:query|mutation|subscription)\s+(\w{1,200})`)
 
-// Label names the document in a message. It also finds the operation's name in a text that cannot be parsed.
+// OperationName returns the first operation's name, or "". It does not parse the text, so it also works on a text that is invalid.
+func OperationName(text string) string {
+	if found := operationName.FindStringSubmatch(text[:min(len(text), searchedBytes)]); found != nil {
+		return found[1]
+	}
+	return ""
+}
+
+// Label names the document in a message.
 func (d *Document) Label() string {
-	if found := operationName.FindStringSubmatch(d.Text); found != nil {
-		return fmt.Sprintf("operation %s (id %.200q)", found[1], d.ID)
+	if name := OperationName(d.Text); name != "" {
+		return fmt.Sprintf("operation %s (id %.200q)", name, d.ID)
 	}
 	return fmt.Sprintf("the operation with the id %.200q", d.ID)
 }

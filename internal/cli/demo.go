@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -73,21 +74,30 @@ func welcome(out io.Writer, url string, tokens auth.Settings) error {
 	if err != nil {
 		return err
 	}
-	token, err := signer.Sign(core.Caller{Kind: core.Member, MemberID: demo.MainMember}, demo.TokenLife)
-	if err != nil {
+	member, badMember := signer.Sign(core.Caller{Kind: core.Member, MemberID: demo.MainMember}, demo.TokenLife)
+	creator, badCreator := signer.Sign(core.Caller{Kind: core.Member, MemberID: demo.MainCreator}, demo.TokenLife)
+	service, badService := signer.Sign(demo.BackOffice, demo.TokenLife)
+	if err := errors.Join(badMember, badCreator, badService); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(out, `homefeed is serving a fictional world. Ctrl-C stops it, and nothing is kept.
+The demo ignores a server's settings, such as DATABASE_URL and HOMEFEED_DOCUMENTS.
 
   The app        %[1]s/
   Playground     %[1]s/playground
   GraphQL        %[1]s/graphql
   Legacy route   %[1]s/api/v2/home/following
 
+Tokens for your scripts:
+
+  Member         %[2]s
+  Creator        %[4]s
+  Service        %[5]s
+
 A member's whole tab:
 
   curl %[1]s/graphql -H 'Authorization: Bearer %[2]s' -H 'Content-Type: application/json' -d '{"query":"%[3]s"}'
 
-`, url, token, demoQuery)
+`, url, member, demoQuery, creator, service)
 	return err
 }

@@ -32,10 +32,18 @@ type documentsCommand struct {
 	Database DatabaseSettings `embed:""`
 }
 
+// open names the embedded database, because a pipeline that has forgotten DATABASE_URL would otherwise seem to succeed.
+func (c *documentsCommand) open(ctx context.Context, console console) (*database, error) {
+	if dir, err := c.Database.dataDir(); c.Database.URL == "" && err == nil {
+		fmt.Fprintf(console.Err, "Using the embedded database in %s, because DATABASE_URL is not set.\n", dir)
+	}
+	return c.Database.openShared(ctx, console.Err)
+}
+
 // write opens the database for a change. An app's pipeline may have a newer homefeed than the servers, and must not upgrade their database.
 func (c *documentsCommand) write(ctx context.Context, console console, work func(documentdb.Documents) error) error {
 	c.Database.prepare = (*postgres.DB).MigrateIfEmpty
-	db, err := c.Database.openShared(ctx, console.Err)
+	db, err := c.open(ctx, console)
 	if err != nil {
 		return err
 	}
@@ -57,7 +65,7 @@ type published struct {
 // read also reads an older release's database, because the next release's program is asked before it is deployed.
 func (c *documentsCommand) read(ctx context.Context, console console) (all published, err error) {
 	c.Database.prepare = (*postgres.DB).CheckNotEmpty
-	db, err := c.Database.openShared(ctx, console.Err)
+	db, err := c.open(ctx, console)
 	if err != nil {
 		return all, err
 	}
@@ -122,7 +130,11 @@ func (c *documentsPublishCommand) Run(ctx context.Context, console console, docu
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(console.Out, "Published %s for %s (%d new).\n", operations(len(manifest)), version, added)
+	report := fmt.Sprintf("Published %s for %s.", operations(len(manifest)), version)
+	if had := len(manifest) - int(added); had > 0 {
+		report += fmt.Sprintf(" This version already had %d of them.", had)
+	}
+	_, err = fmt.Fprintln(console.Out, report)
 	return err
 }
 

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { ApolloClient, CombinedGraphQLErrors, gql, HttpLink, InMemoryCache } from "@apollo/client";
+import { PersistedQueryLink } from "@apollo/client/link/persisted-queries";
+import { sha256 } from "crypto-hash";
 import { filter, firstValueFrom, lastValueFrom, takeWhile, toArray } from "rxjs";
 import { importSetup, tokenOf } from "./manual.js";
 import { asService, creator, creatorId, fan, publish, url } from "./server.js";
@@ -49,9 +51,10 @@ test("Apollo Client reads the code of a refused query", async () => {
   );
 });
 
-test("a persisted query sends its text once, and then only its hash by GET", async (t) => {
+test("an automatic persisted query sends its text once, and then only its hash by GET", async (t) => {
   const fetch = t.mock.method(globalThis, "fetch");
-  const apollo = documented(fan);
+  const link = new PersistedQueryLink({ sha256, useGETForHashedQueries: true }).concat(new HttpLink({ uri: url, headers: fan }));
+  const apollo = new ApolloClient({ link, cache: new InMemoryCache() });
 
   for (let round = 0; round < 2; round++) {
     const { data } = await apollo.query({ query: tab, fetchPolicy: "network-only" });
@@ -101,6 +104,18 @@ test("a refused subscription reports why, over a socket and over HTTP", async ()
   for (const multipart of [false, true]) {
     const { error } = await firstValueFrom(createClient(url, tokenOf(fan), { multipart }).subscribe({ query: gql`subscription { nothing }` }));
     assert.equal(error.errors[0].extensions.code, "GRAPHQL_VALIDATION_FAILED");
+  }
+});
+
+test("a subscription reports a failure in the app's own code, and then recovers", async (t) => {
+  t.mock.method(Math, "random", () => 0.002); // so that the set-up pauses for 10 ms before it subscribes again
+  for (const multipart of [false, true]) {
+    let calls = 0;
+    const freshToken = async () => (calls++ ? tokenOf(fan)() : Promise.reject(new Error("no token yet")));
+    const query = gql`subscription { followingTabChanged { sections } }`;
+    const events = createClient(url, freshToken, { multipart }).subscribe({ query, errorPolicy: "all" });
+    const [first] = await lastValueFrom(events.pipe(takeWhile(({ data }) => !data, true), toArray()));
+    assert.match(first.error.message, /no token yet/);
   }
 });
 

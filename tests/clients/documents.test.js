@@ -6,22 +6,24 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import test, { after } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { ApolloClient, ApolloLink, HttpLink, InMemoryCache, gql } from "@apollo/client";
 import { PersistedQueryLink } from "@apollo/client/link/persisted-queries";
 import { GraphQLWsLink } from "@apollo/client/link/subscriptions";
+import { generatePersistedQueryIdsFromManifest } from "@apollo/persisted-query-lists";
 import { generate } from "@graphql-codegen/cli";
 import { addTypenameSelectionDocumentTransform } from "@graphql-codegen/client-preset";
 import { createClient } from "graphql-ws";
 import compiler from "relay-compiler";
 import Relay from "relay-runtime";
-import { firstValueFrom } from "rxjs";
+import { firstValueFrom, lastValueFrom, toArray } from "rxjs";
 import WebSocket from "ws";
-import { importSetup } from "./manual.js";
-import { fan, recordingFetch, url } from "./server.js";
+import { importSetup, tokenOf } from "./manual.js";
+import { creator, fan, recordingFetch, url } from "./server.js";
 
 const homefeed = (...args) => execFileSync(process.env.HOMEFEED_BINARY, args, { encoding: "utf8" });
-const publish = (file, client) => homefeed("documents", "publish", file, "--client", client, "--version", "1.0");
+const publish = (file, client, version = "1.0") => homefeed("documents", "publish", file, "--client", client, "--version", version);
 
 const apps = mkdtempSync(join(tmpdir(), "apps-"));
 after(() => rmSync(apps, { recursive: true }));
@@ -30,7 +32,7 @@ const schema = homefeed("schema");
 /** Writes an app's files beside the schema, and returns its folder. */
 function writeApp(name, files) {
   const app = join(apps, name);
-  mkdirSync(app);
+  mkdirSync(join(app, "src"), { recursive: true });
   for (const [file, text] of Object.entries({ "schema.graphql": schema, "package.json": "{}", ...files })) writeFileSync(join(app, file), text);
   return app;
 }
@@ -55,21 +57,55 @@ function assertOnlyIdsSent({ exchanges }) {
   assert.deepEqual(exchanges.map(({ body }) => JSON.parse(body).query), [undefined]);
 }
 
+/** Runs Apollo's generator on its default settings, and returns the manifest's path. */
+function generateManifest(app) {
+  execFileSync(fileURLToPath(new URL("node_modules/.bin/generate-persisted-query-manifest", import.meta.url)), { cwd: app });
+  return join(app, "persisted-query-manifest.json");
+}
+
+test("the manual's Apollo set-up runs what is published, names its version, and gives up on the rest", async () => {
+  const fields = "recentNews { ...Row creator { ...Avatar } }";
+  const texts = {
+    query: `query Frag { followingTab { ${fields} } }`,
+    subscription: `subscription FragSub { followingTabChanged { tab { ${fields} } } }`,
+  };
+  // The manifest sorts these fragments, and the client does not.
+  const fragments = "fragment Row on News { id title } fragment Avatar on Creator { id nickname }";
+  const [query, subscription] = Object.values(texts).map((text) => gql(`${text} ${fragments}`));
+  const mutation = 'mutation Post { postCreate(input: { text: "news" }) { post { id } } }';
+  const manifest = generateManifest(writeApp("manual", {
+    "src/query.graphql": texts.query, "src/subscription.graphql": texts.subscription, "src/fragments.graphql": fragments, "src/mutation.graphql": mutation,
+  }));
+  for (const version of ["1.0", "2.0"]) publish(manifest, "web", version);
+  const setUp = await importSetup("Apollo Client 4");
+  const headers = { "apollographql-client-name": "web", "apollographql-client-version": "2.0" };
+  await setUp.createClient(url, tokenOf(creator)).mutate({ mutation: gql(mutation) });
+
+  for (const multipart of [false, true]) {
+    const apollo = setUp.createClient(url, tokenOf(fan), { headers, multipart });
+    assert.equal((await apollo.query({ query })).data.followingTab.recentNews[0].creator.nickname, "creator");
+    const event = await firstValueFrom(apollo.subscribe({ query: subscription }));
+    assert.equal(event.data.followingTabChanged.tab.recentNews[0].creator.nickname, "creator");
+
+    const forgotten = apollo.subscribe({ query: gql`subscription Forgotten { followingTabChanged { sections } }`, errorPolicy: "all" });
+    const results = await lastValueFrom(forgotten.pipe(toArray()));
+    assert.deepEqual(results.map(({ error }) => error.errors[0].extensions.code), ["QUERY_NOT_IN_SAFELIST"]);
+  }
+
+  // A request that named no version would count for both.
+  let uses;
+  while (/^web +2\.0 +FragSub +never/m.test((uses = homefeed("documents", "using", "Subscription.followingTabChanged")))) await setTimeout(200);
+  assert.match(uses, /^web +1\.0 +FragSub +never/m);
+});
+
 test("Apollo Client sends the ids of its generator's manifest", async (t) => {
   // The manifest sorts these fragments, and the client does not.
   const query = `query apolloTabQuery { followingTab { ...Tab } }
     fragment Tab on FollowingTab { followingCreators { ...Name } } fragment Name on Creator { nickname }`;
   const [, subscription] = operations("apollo");
-  const app = writeApp("apollo", {
-    "query.graphql": query,
-    "subscription.graphql": subscription,
-    "persisted-query-manifest.config.json": JSON.stringify({ documents: ["query.graphql", "subscription.graphql"] }),
-  });
-  execFileSync(fileURLToPath(new URL("node_modules/.bin/generate-persisted-query-manifest", import.meta.url)), { cwd: app });
-  const manifest = join(app, "persisted-query-manifest.json");
+  const manifest = generateManifest(writeApp("apollo", { "src/query.graphql": query, "src/subscription.graphql": subscription }));
   const http = recordingFetch();
-  const { sendIds } = await importSetup("Trusted documents", "production.md");
-  const ids = sendIds(() => JSON.parse(readFileSync(manifest, "utf8")));
+  const ids = new PersistedQueryLink(generatePersistedQueryIdsFromManifest({ loadManifest: () => JSON.parse(readFileSync(manifest, "utf8")) }));
   const ask = async (...links) => nicknames((await connect(...links).query({ query: gql(query) })).data.followingTab);
 
   await assert.rejects(ask(ids, new HttpLink({ uri: url, headers: fan })), /no document is published with the id/);
@@ -86,7 +122,7 @@ test("Apollo Client sends the ids of its generator's manifest", async (t) => {
   }
 });
 
-test("Relay sends the ids that its compiler has persisted", async (t) => {
+test("the manual's Relay set-up sends the ids that its compiler has persisted", async (t) => {
   const app = writeApp("relay", {
     "app.js": operations("app").map((text) => `graphql\`${text}\`;\n`).join(""),
     "persisted.json": "{}",
@@ -99,17 +135,14 @@ test("Relay sends the ids that its compiler has persisted", async (t) => {
   const compiled = (name) => createRequire(import.meta.url)(join(app, "__generated__", `${name}.graphql.js`));
   assert.equal(compiled("appTabQuery").params.text, null);
 
-  const socket = openSocket(t);
-  const send = async ({ id }, variables) => {
-    const headers = { "Content-Type": "application/json", ...fan };
-    return (await fetch(url, { method: "POST", headers, body: JSON.stringify({ doc_id: id, variables }) })).json();
-  };
-  const subscribe = ({ id }, variables) => Relay.Observable.create((sink) => socket.subscribe({ query: "", doc_id: id, variables }, sink));
-  const environment = new Relay.Environment({ network: Relay.Network.create(send, subscribe) });
+  const { createEnvironment } = await importSetup("Relay");
+  const http = t.mock.method(globalThis, "fetch");
+  const environment = createEnvironment(url, tokenOf(fan), { headers: { "apollographql-client-name": "relay" } });
 
   assert.deepEqual(nicknames((await Relay.fetchQuery(environment, compiled("appTabQuery"), {}).toPromise()).followingTab), ["creator"]);
+  assert.equal(http.mock.calls[0].arguments[1].headers["apollographql-client-name"], "relay");
   const event = await new Promise((onNext, onError) => {
-    Relay.requestSubscription(environment, { subscription: compiled("appTabSubscription"), variables: {}, onNext, onError });
+    t.after(Relay.requestSubscription(environment, { subscription: compiled("appTabSubscription"), variables: {}, onNext, onError }).dispose);
   });
   assert.deepEqual(nicknames(event.followingTabChanged.tab), ["creator"]);
 });

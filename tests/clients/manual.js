@@ -8,16 +8,16 @@ import WebSocket from "ws";
 globalThis.WebSocket ??= WebSocket; // the set-ups need one, and Node.js 20 has none
 
 /** Returns the text between a heading and the next one. */
-export function section(heading, file = "clients.md") {
-  const page = readFileSync(new URL(`../../docs/${file}`, import.meta.url), "utf8");
+export function section(heading) {
+  const page = readFileSync(new URL("../../docs/clients.md", import.meta.url), "utf8");
   const found = page.split(/^#+ /m).find((text) => text.startsWith(`${heading}\n`));
-  assert.ok(found, `docs/${file} has no heading "${heading}"`);
+  assert.ok(found, `docs/clients.md has no heading "${heading}"`);
   return found;
 }
 
 /** Imports the first JavaScript block under a heading as a module. */
-export async function importSetup(heading, page) {
-  const [, code] = section(heading, page).match(/```js\n(.*?)```/s);
+export async function importSetup(heading) {
+  const [, code] = section(heading).match(/```js\n(.*?)```/s);
   // Under node_modules, the block's own imports resolve and git sees nothing.
   const folder = mkdtempSync(fileURLToPath(new URL("node_modules/.setup-", import.meta.url)));
   try {

@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -38,6 +40,22 @@ func TestTheDemoIgnoresARealDeploymentsSettingsAndServesOnlyThisMachine(t *testi
 	}
 	demo := c.Serve(t, "demo")
 	demo.RequireFullTab()
+
+	expect.Contains(t, demo.Stdout.String(), "ignores a server's settings")
+	for caller, mutation := range map[string]string{
+		"Creator": `postCreate(input: {text: "from a script"})`,
+		"Service": `memberUpsert(id: 900001, input: {nickname: "from a script"})`,
+	} {
+		printed := regexp.MustCompile(caller + ` +(\S+)\n`).FindStringSubmatch(demo.Stdout.String())
+		if printed == nil {
+			t.Fatalf("the demo printed no token for %s", caller)
+		}
+		answer := proctest.InTime(func() proctest.Answer {
+			return demo.Ask(printed[1], "mutation { "+mutation+" { userErrors { message } } }")
+		},
+			func(answer proctest.Answer) bool { return !strings.Contains(answer.Body, "UNAVAILABLE") })
+		expect.Contains(t, answer.Body, `"userErrors":[]`)
+	}
 
 	if answer := demo.Ask(proctest.Token(t, 101), viewerQuery); answer.Status != http.StatusUnauthorized {
 		t.Errorf("a token under JWT_SECRET got %v; want 401", answer)

@@ -68,11 +68,12 @@ func TestDocumentsArePublishedFoundCheckedAndRetired(t *testing.T) {
 
 	first := c.Start(t, publishing(t, "1", map[string]string{"who": who, "name": name, "pages": pagesOfPosts("Int!", 3)})...)
 	second := publishing(t, "2", map[string]string{"name": name})
-	expect.Equal(t, "publishing", c.Run(t, second...), "Published 1 operation for web 2 (1 new).\n")
+	expect.Equal(t, "publishing", c.Run(t, second...), "Published 1 operation for web 2.\n")
 	ask("name").WantData(`{"viewer": null}`)
 	expect.Equal(t, "the exit status", first.Wait(), 0)
 	expect.Contains(t, first.Stderr.String(), `operation Pages (id "pages"): warning: with the largest pages`)
-	expect.Equal(t, "publishing again", c.Run(t, second...), "Published 1 operation for web 2 (0 new).\n")
+	expect.Equal(t, "a word of the embedded database", strings.Contains(first.Stderr.String(), "embedded"), false)
+	expect.Equal(t, "publishing again", c.Run(t, second...), "Published 1 operation for web 2. This version already had 1 of them.\n")
 
 	proctest.Await(t, "the use to be saved", func() bool { return s.Count(`select count(*) from bff.document_use where version = '2'`) > 0 })
 	if list := table("list"); !regexp.MustCompile(`(?m)^web 2 1 .* UTC noon$`).MatchString(list) || !strings.Contains(list, "\nweb 1 3 ") {

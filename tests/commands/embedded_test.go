@@ -92,6 +92,10 @@ func TestASecondServerOnTheSameDataIsRefusedButOtherCommandsJoinTheFirst(t *test
 		c.Run(t, args...)
 	}
 	expect.Contains(t, server.Data(proctest.Token(t, 4), viewerQuery), `"id":"4"`)
+
+	list := c.Start(t, "documents", "list")
+	expect.Equal(t, "the exit status", list.Wait(), 0)
+	expect.Contains(t, list.Stderr.String(), "Using the embedded database in "+c.Env["HOMEFEED_DATA_DIR"])
 }
 
 func TestAServerWhoseEmbeddedDatabaseDiesExitsAndSaysSo(t *testing.T) {

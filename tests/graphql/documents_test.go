@@ -173,6 +173,15 @@ func TestTrustedDocuments(t *testing.T) {
 		expect.Equal(t, "the legacy route's status", w.Get("/api/v2/home/following", w.token).Status, http.StatusOK)
 	})
 
+	t.Run("a refusal and its log line name the operation", func(t *testing.T) {
+		w := on(t, only)
+		const text = "fragment F on Query { __typename } query Forgotten { ...F } query Chosen { ...F }"
+		w.post(text, "").wantRefused(t, notInSafelist, "publish Forgotten with")
+		w.AwaitLog(`"operation":"Forgotten","document_id":""`)
+		w.ask(apptest.Vars{"query": text, "operationName": "Chosen"}).wantRefused(t, notInSafelist, "publish Chosen with")
+		w.post("{ __typename }", "").wantRefused(t, notInSafelist, "publish this one with")
+	})
+
 	t.Run("under only a service runs anything, and nothing registers itself", func(t *testing.T) {
 		const text = "query Own { __typename }"
 		member, service := on(t, only), &world{Server: only.Server, t: t, token: only.ServiceToken()}

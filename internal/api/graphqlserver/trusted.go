@@ -1,6 +1,7 @@
 package graphqlserver
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -62,6 +63,7 @@ func (s *Server) find(ctx context.Context, req request, policy Policy) (source, 
 	}
 
 	var refused *refusal
+	name := req.OperationName
 	switch {
 	case req.Query == "" && id != "" && (policy == OnlyPublished || req.persisted == nil):
 		refused = refuse(persistedQueryNotInList, fmt.Sprintf("no document is published with the id %.200q: publish it with `homefeed documents publish`", id))
@@ -69,7 +71,9 @@ func (s *Server) find(ctx context.Context, req request, policy Policy) (source, 
 		if found.published = list.ByText(req.Query, s.documents.fingerprint); found.published != nil {
 			return found, nil
 		}
-		refused = refuse(queryNotInSafelist, "this server runs only published operations: publish this one with `homefeed documents publish`")
+		name = cmp.Or(name, trusted.OperationName(req.Query))
+		refused = refuse(queryNotInSafelist, fmt.Sprintf("this server runs only published operations: publish %.*s with `homefeed documents publish`",
+			maxNameBytes, cmp.Or(name, "this one")))
 	default:
 		if found.text, refused = s.persisted.text(req); refused == nil {
 			found.published = list.ByText(found.text, s.documents.fingerprint)
@@ -80,7 +84,7 @@ func (s *Server) find(ctx context.Context, req request, policy Policy) (source, 
 		return source{}, aborted(failure(ctx, outage).Errors)
 	}
 	if policy != RunAny {
-		s.reportUnpublished(ctx, slog.LevelInfo, "refused an operation that is not published", req, found, req.OperationName)
+		s.reportUnpublished(ctx, slog.LevelInfo, "refused an operation that is not published", req, found, name)
 	}
 	return source{}, refused
 }
