@@ -80,7 +80,7 @@ func (w *world) overSocket(protocol string, init, request apptest.Vars) string {
 		Subprotocols: []string{protocol}, HTTPHeader: http.Header{"Authorization": {"Bearer " + w.token}},
 	})
 	proctest.Must(w.t, err)
-	defer conn.CloseNow()
+	defer func() { _ = conn.CloseNow() }()
 	start := map[string]string{"graphql-transport-ws": "subscribe", "graphql-ws": "start"}[protocol]
 	proctest.Must(w.t, wsjson.Write(ctx, conn, apptest.Vars{"type": "connection_init", "payload": init}))
 	proctest.Must(w.t, wsjson.Write(ctx, conn, apptest.Vars{"type": start, "id": "1", "payload": request}))
