@@ -93,7 +93,8 @@ func (f *Feed) MarkSeen(ctx context.Context, viewer *member.Viewer, sourceKey st
 		return cmp.Or[error](err, errNotInNews)
 	}
 	record, now := &records[0], viewer.Now.Time
-	if record.VisibleFrom.After(now) || !slices.ContainsFunc(viewer.Follows, func(follow member.Follow) bool { return record.reaches(&follow) }) {
+	hasReached := slices.ContainsFunc(viewer.Follows, func(follow member.Follow) bool { return record.reaches(&follow) })
+	if !hasReached || record.VisibleFrom.After(now) || viewer.Blocks(record.CreatorID) { // success would tell of a blocker's new items
 		return errNotInNews
 	}
 	marked := record.positionAt(record.VisibleFrom)

@@ -17,7 +17,7 @@ type Reason string
 // The reasons for a live or an item.
 const (
 	Load      Reason = "load"       // it came in a load, or was found by a scan or a rebuild
-	Repeat    Reason = "repeat"     // it shows again, or it came inactive in a load and was not dated anew
+	Repeat    Reason = "repeat"     // it shows again, or it came inactive in a load
 	Restored  Reason = "restored"   // it became visible before the database was restored, so it may have notified already
 	TooOld    Reason = "too_old"    // it was over MaxAge old before sending began
 	Hidden    Reason = "hidden"     // it was deleted, hidden or off air when its turn came

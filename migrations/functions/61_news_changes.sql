@@ -14,8 +14,6 @@ end $$;
 -- A row that is inserted under an announced id is no draft: it comes back, as a hidden row does when it is activated.
 -- A row that is hidden before it is announced becomes a draft, if it is new enough to notify.
 -- A load cannot tell when a row was activated, so that counts as long ago.
--- The mirror's first copy cannot tell a draft from a deleted row. A row from before that copy counts as a draft if the update
--- that activates it also moves its created_at to the present. Its item then dates from after the copy, so that happens only once.
 create or replace function bff.record_activity() returns trigger
 language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
 declare
@@ -28,11 +26,6 @@ begin
             insert into bff.draft (source_key) select key where not exists (select from bff.news_item where source_key = key);
         end if;
     elsif tg_op = 'UPDATE' or exists (select from bff.news_item where source_key = key) then
-        if tg_op = 'UPDATE' and new.created_at > greatest(old.created_at, now() - interval '1 hour') and not bff.is_loading() then
-            insert into bff.draft (source_key) select key from bff.mirror_table
-            where source_table = tg_argv[0] and old.created_at < mapped_at
-              and not exists (select from bff.news_item where source_key = key and visible_from >= mapped_at);
-        end if;
         insert into bff.news_change (source_table, subject, dated_at, activated_at)
         values (tg_argv[0], new.id, new.created_at, case when bff.is_loading() then 'epoch' else bff.written_at() end);
     end if;

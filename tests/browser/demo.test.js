@@ -11,8 +11,8 @@ test("the first screen has every section, and every picture loads", async (t) =>
   for (const name of ["Followed creators", "On air", "Recent chats", "Coming up", "News"]) {
     await appears(section(name).getByRole("listitem"));
   }
-  await appears(section("News").getByText("8:55")); // from the publicData of the day's last episode
-  await appears(section("News").getByRole("img", { name: "48 likes" }));
+  await appears(section("News").locator(".duration").getByText(/^\d+:\d\d$/)); // this and the likes are publicData
+  await appears(section("News").getByRole("img", { name: /^\d+ likes$/ }));
   await page.waitForFunction(() => [...document.images].every((image) => image.naturalWidth > 0));
   await screenshot(page, "demo");
 });

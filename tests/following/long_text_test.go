@@ -1,10 +1,12 @@
 package following_test
 
 import (
+	"net/url"
 	"strings"
 	"testing"
 
 	"github.com/homefeed-bff/homefeed/internal/testkit/expect"
+	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 )
 
 func TestTextThatAnotherSystemStoredAtAnySizeIsServedUpToABound(t *testing.T) {
@@ -19,11 +21,17 @@ func TestTextThatAnotherSystemStoredAtAnySizeIsServedUpToABound(t *testing.T) {
 		insert into block_member values (1001, 2)`, "LONG", `repeat('`+family+`', 80000)`)) // 2 MB
 	name := strings.Repeat(family, 655) + "👨‍" // the whole code points in 16 KiB
 
+	pathOf := func(imageURL string) string {
+		path, err := url.PathUnescape(strings.TrimPrefix(imageURL, cdn+"/"))
+		proctest.Must(t, err)
+		return path
+	}
+
 	got := w.tab(fan)
 	for what, text := range map[string]string{
-		"the nickname": got.FollowingCreators[0].Nickname, "the image": strings.TrimPrefix(got.FollowingCreators[0].ProfileImageURL, cdn+"/"),
+		"the nickname": got.FollowingCreators[0].Nickname, "the image": pathOf(got.FollowingCreators[0].ProfileImageURL),
 		"the live": got.OnAirLives[0].Title, "the release": got.MonthlySchedules[0].Title, "the chat's target": got.RecentChats[0].TargetName,
-		"the thumbnail": strings.TrimPrefix(*got.RecentNews[0].ThumbnailImageURL, cdn+"/"),
+		"the thumbnail": pathOf(*got.RecentNews[0].ThumbnailImageURL),
 	} {
 		if text != name {
 			t.Errorf("%s has %d bytes, want %d", what, len(text), len(name))
@@ -38,7 +46,7 @@ func TestTextThatAnotherSystemStoredAtAnySizeIsServedUpToABound(t *testing.T) {
 		bytes     int
 	}{
 		{fan, `nickname`, len(name)},
-		{fan, `blockedMembers { nodes { nickname profileImageUrl } }`, 2 * len(name)},
+		{fan, `blockedMembers { nodes { nickname profileImageUrl } }`, len(name) + len(url.PathEscape(name))},
 		{ara, `liveRooms(first: 1) { nodes { title } }`, len(name)},
 		{ara, `posts(first: 1) { nodes { text imagePath } }`, 640_000 + len(name)},
 		{ara, `audios(first: 1) { nodes { title detail } }`, 640_000 + len(name)},

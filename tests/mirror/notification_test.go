@@ -115,26 +115,3 @@ func TestADraftThatTheQueryLeavesOutNotifiesWhenItIsPublishedAndAnImportDoesNot(
 		w.wantSent(hook, "COMMUNITY_POST:1 to 2")
 	})
 }
-
-func TestAnInactiveRowOfTheFirstCopyNotifiesOnceIfItIsDatedAnewAsItIsActivated(t *testing.T) {
-	onEach(t, func(t *testing.T, w *world) {
-		hook := hooktest.Start(t)
-		w.exec(platform, `alter table creator_community add created_at timestamp null;
-			insert into creator_community (id, content, is_active, created_at) values (1, 'draft', false, now() - interval 2 day),
-			(2, 'deleted', false, now() - interval 2 day), (3, 'deleted, with a wrong date', false, now() - interval 3 day)`)
-		w.mapExactly(platformTables...)
-		w.follow()
-		w.serveWithWebhook(hook)
-		w.wantSent(hook)
-		w.rows(`update bff.mirror_table set mapped_at = now() - interval '1 day'`)
-		w.exec(`update creator_community set is_active = true, created_at = if(id = 1, now() - interval 1 minute, now() - interval 2 day)`)
-		w.settle()
-		w.wantSent(hook, "COMMUNITY_POST:1 to 2")
-
-		w.exec(`update creator_community set is_active = false where id = 1`)
-		w.settle()
-		w.exec(`update creator_community set is_active = true, created_at = now() where id = 1`)
-		w.settle()
-		w.wantSent(hook)
-	})
-}

@@ -72,8 +72,10 @@ func TestOnlyAnItemThatHasReachedTheMemberMovesTheMarker(t *testing.T) {
 	w.post(3, 5, 5)
 	w.Exec(`insert into content (id, member_id, title, release_date) values (1, 1, 'later', '2026-06-16Z')`)
 	w.Mutate(w.ServiceToken(), `audioAnnounce(id: 1)`)
+	w.Mutate(w.Token(singer), `memberBlock(memberId: %d)`, fan)
+	w.post(singer, 6, 6)
 	for why, id := range map[string]string{
-		"not followed": "COMMUNITY_POST:5", "not released": "AUDIO_CONTENT:1", "unknown": "COMMUNITY_POST:99", "blank": "", "no key": "1", "with a NUL": `\u0000`,
+		"blocked": "COMMUNITY_POST:6", "not followed": "COMMUNITY_POST:5", "not released": "AUDIO_CONTENT:1", "unknown": "COMMUNITY_POST:99", "blank": "", "no key": "1", "with a NUL": `\u0000`,
 	} {
 		expect.Equal(t, why, w.try(w.Token(fan), `newsMarkSeen(newsId: "%s")`, id), "NOT_FOUND")
 	}

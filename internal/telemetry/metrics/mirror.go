@@ -28,7 +28,7 @@ func NewMirror(reg prometheus.Registerer, read MirrorReader) {
 			out.gauge("homefeed_mirror_unwritten_rows", "Keys whose rows in MySQL cannot be written.", float64(count), prometheus.Labels{"reason": reason})
 		}
 		for key, count := range figures.Copies {
-			out.counter("homefeed_mirror_copies_total", "Copies of a whole table that have begun.",
+			out.counter("homefeed_mirror_copies_total", "Copies of a whole table that have begun. The mirror's log explains each cause.",
 				float64(count), prometheus.Labels{"table": key[0], "cause": key[1]})
 		}
 		for key, count := range figures.Nulls {
