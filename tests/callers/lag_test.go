@@ -19,8 +19,11 @@ func TestWhileTheMirrorLagsTooFarOnlyServicesAreServed(t *testing.T) {
 	unavailable := everybody("UNAVAILABLE")
 	for field, row := range queries {
 		want := unavailable.but(row.want[service], service)
-		if field == "newsExplain" { // it reads as the member would
+		switch field {
+		case "newsExplain": // it reads as the member would
 			want = unavailable
+		case "_service": // it shows only the schema
+			want = row.want
 		}
 		want.check(t, s, field, func(token string) string { return outcomeOf(t, s.GraphQL(token, `{ `+field+row.rest+` }`, nil).Body) })
 	}
