@@ -123,7 +123,7 @@ func TestARefusedCallerIsToldWhoMay(t *testing.T) {
 		{s.Token(member), `{ newsExplain(memberId: 1, newsId: "a") }`, "newsExplain needs a service token"},
 		{s.ServiceToken(), `{ post(id: 1) { id } }`, "this field needs a member's token"},
 	} {
-		if got := s.GraphQL(try.token, try.query, nil).Body; !strings.Contains(string(got), try.want) {
+		if got := s.GraphQL(try.token, try.query, nil).Body; !strings.Contains(got, try.want) {
 			t.Errorf("%s: want %q, got %s", try.query, try.want, got)
 		}
 	}
