@@ -1,6 +1,6 @@
 // The playground of a build without npm. Its requests to the CDN are answered from node_modules, and never leave the machine.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pressRun, run } from "./graphiql.js";
@@ -19,7 +19,7 @@ test("the CDN page has the examples and is signed in, on the files and versions 
   const page = await open(t, "/playground", { before: (page) => page.route(cdn, fromNodeModules) });
 
   assert.equal((await pressRun(page)).data.followingTab.isLoginRequired, false);
-  assert.equal(await page.getByRole("tab").count(), 30);
+  assert.equal(await page.getByRole("tab").count(), readdirSync(join(modules, "../examples")).length);
   assert.ok((await run(page, "PublishPost")).data.postCreate.post);
   await run(page, "TabChanged", "FOLLOWING_CREATORS");
   assert.equal(versions.length, 4);
