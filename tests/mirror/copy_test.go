@@ -106,7 +106,7 @@ func TestABadValueSkipsItsRowAlone(t *testing.T) {
 			(4, 1, 1, '', null, 'maybe', null), (5, 1, 1, '', null, 0, 'soon'), (6, 1, 1, '', '1e999999', 0, null), (18446744073709551615, 1, 1, '', null, 0, null)`,
 		"server_message: {}", func(w *world, log string) {
 			w.want(`select id, files, modified_at from server_message`, "1 \"\ufffd\" 2026-01-01 00:00:00+00")
-			w.wantIn(log, `key="id=2" problem="channel_id is not a whole number"`, `key="id=3" problem="files is not JSON"`, `key="id=4" problem="is_deleted is not`,
+			w.wantIn(log, `key="id=2" problem="channel_id is not a whole number"`, `key="id=3" problem="files is not JSON"`, `key="id=4" problem="is_deleted is \"maybe\", which is not`,
 				`key="id=5" problem="modified_at is not a time"`, `key="id=6" problem="files has a number out of range"`, "id is 18446744073709551615, which is too large")
 		})
 }
