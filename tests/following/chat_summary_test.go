@@ -207,7 +207,8 @@ func TestWhereTheLogCannotTellNoSummaryIsUsedUntilItIsBuiltAgain(t *testing.T) {
 	for cause, sql := range map[string]string{
 		"a bulk load": `insert into bff.change_log (topic) values ('creator')`,
 		"a truncate":  `truncate chat_character`,
-		"pruning":     `update bff.change_horizon set pruned_below = pg_current_xact_id()`,
+		// The check keeps the server's own pruning from moving the horizon back.
+		"pruning":     `update bff.change_horizon set pruned_below = pg_current_xact_id(); alter table bff.change_horizon add check (pruned_below > marked)`,
 		"an overflow": `insert into bff.change_log (topic, subject) select 'room', -n from generate_series(1, 2001) n`,
 		"a flood":     `insert into bff.change_log (topic, subject) select 'message', n from generate_series(1, 1001) n`,
 		"a restore":   `with dumped as (delete from bff.chat_summary_progress returning *) insert into bff.chat_summary_progress select * from dumped`,
