@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -16,6 +17,7 @@ import (
 // database has one document, and a change log that can never tell what has changed.
 type database struct {
 	document.Store
+	mu   sync.Mutex
 	id   string
 	err  error
 	late time.Duration // how long after reading the documents it answers
@@ -26,7 +28,9 @@ func (d *database) ChangesSince(context.Context, cache.Position) (cache.Changes,
 }
 
 func (d *database) Published(context.Context, []string) ([]*document.Document, error) {
+	d.mu.Lock()
 	id := d.id
+	d.mu.Unlock()
 	time.Sleep(d.late)
 	return []*document.Document{{ID: id, Hash: id, Text: id}}, nil
 }
@@ -42,7 +46,9 @@ func TestARequestAfterACommandWaitsForAListThatWasReadAfterIt(t *testing.T) {
 		}()
 		time.Sleep(time.Millisecond)
 		synctest.Wait()
+		db.mu.Lock()
 		db.id = "new"
+		db.mu.Unlock()
 		document.AwaitInstances()
 		if list, err := registry.Current(t.Context(), time.Hour); err != nil || list.ByID("new") == nil || list.ByID("old") != nil {
 			t.Errorf("got the list from before the command, or the error %v", err)
