@@ -38,11 +38,7 @@ func (s *Stream) readPublicData(ctx context.Context) {
 	rows := publicdata.NewRows(listed)
 	s.publicData.rows.Store(&rows)
 
-	limit := s.watcher.config.Reader.Deadline
-	if s.hasSent {
-		limit /= 2 // as for a section: see timeLeft
-	}
-	ctx, cancel := context.WithTimeout(ctx, limit)
+	ctx, cancel := context.WithTimeout(ctx, s.waitLimit())
 	defer cancel()
 	var read *publicdata.Values
 	ended := make(chan error, 1)

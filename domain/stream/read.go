@@ -159,17 +159,20 @@ func (s *Stream) retryLater(failed parts) {
 	s.failed |= failed
 }
 
+// waitLimit is how long an event waits for a read. The first event waits as long as a query does, and later ones half as long.
+func (s *Stream) waitLimit() time.Duration {
+	if s.hasSent {
+		return s.watcher.config.Reader.Deadline / 2
+	}
+	return s.watcher.config.Reader.Deadline
+}
+
 // timeLeft tells how much longer an event waits for a section, so that one change makes one event.
-// The first event waits as long as a query does, and later ones half as long.
 func (s *Stream) timeLeft(held *heldSection) time.Duration {
 	if held.queuedAt.IsZero() || held.isLate {
 		return 0
 	}
-	limit := s.watcher.config.Reader.Deadline
-	if s.hasSent {
-		limit /= 2
-	}
-	left := limit - s.watcher.sectionQueues[held.index].stalledFor(held.queuedAt)
+	left := s.waitLimit() - s.watcher.sectionQueues[held.index].stalledFor(held.queuedAt)
 	held.isLate = left <= 0
 	return left
 }

@@ -40,14 +40,20 @@ func readVersion(ctx context.Context, db sqlc.DBTX) (stored version, err error) 
 
 // CheckMigrated refuses a database whose last migration is not this program's. It writes nothing.
 func (db *DB) CheckMigrated(ctx context.Context) error {
+	return db.checkVersion(ctx, programVersion.number,
+		errors.New("the database is empty, or has an older release's tables: check DATABASE_URL, or run `homefeed migrate`"))
+}
+
+// checkVersion refuses a newer database, and returns tooOld for one whose last migration is below least.
+func (db *DB) checkVersion(ctx context.Context, least int64, tooOld error) error {
 	stored, err := readVersion(ctx, db.On(FactWork))
 	switch {
 	case err != nil:
 		return Failure("read the database's version", err)
 	case stored.number > programVersion.number:
 		return ErrNewerDatabase
-	case stored.number < programVersion.number:
-		return errors.New("the database is empty, or has an older release's tables: check DATABASE_URL, or run `homefeed migrate`")
+	case stored.number < least:
+		return tooOld
 	}
 	return nil
 }
@@ -64,16 +70,7 @@ var errEmptyDatabase = errors.New("the database is empty: check DATABASE_URL, or
 
 // CheckNotEmpty is CheckMigrated, but also accepts an older release's database.
 func (db *DB) CheckNotEmpty(ctx context.Context) error {
-	stored, err := readVersion(ctx, db.On(FactWork))
-	switch {
-	case err != nil:
-		return Failure("read the database's version", err)
-	case stored.number > programVersion.number:
-		return ErrNewerDatabase
-	case stored.number == 0:
-		return errEmptyDatabase
-	}
-	return nil
+	return db.checkVersion(ctx, 1, errEmptyDatabase)
 }
 
 // RefuseNewer returns [ErrNewerDatabase] if the database has been upgraded under this running program.

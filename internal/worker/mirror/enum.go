@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/homefeed-bff/homefeed/storage/postgres"
 )
 
 // maxUnknownValues is how many of a column's unknown values get a warning.
@@ -27,11 +29,7 @@ var enums = map[string]enum{
 	"channel_type":       {values: []string{"CHAT", "VOICE", "FORUM"}},
 }
 
-// knows compares as bff.enum_is does.
-func (e enum) knows(value string) bool {
-	value = strings.Trim(value, " \t\r\n")
-	return slices.ContainsFunc(e.values, func(known string) bool { return strings.EqualFold(known, value) })
-}
+func (e enum) knows(value string) bool { return slices.Contains(e.values, postgres.ReadEnum(value)) }
 
 // unknownValues returns a warning for each value in a row that homefeed does not understand, unless it has returned that one before.
 func (t *table) unknownValues(values []any) (warnings []string) {
