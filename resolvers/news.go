@@ -15,19 +15,27 @@ func (r viewerResolver) News(
 	ctx context.Context, _ *member.Viewer, first int, after *string, types []news.Type, creatorID *string,
 ) (*model.NewsConnection, error) {
 	return paged(ctx, r.Resolver, news.List, first, after, func(ctx context.Context, page core.PageRequest) (*model.NewsConnection, error) {
-		visible, err := loaders.From(ctx).VisibleCreators()
+		tab, err := loaders.From(ctx).MemberTab()
+		if err != nil {
+			return nil, err
+		}
+		visible, err := tab.VisibleCreators()
 		if err != nil {
 			return nil, err
 		}
 		if creatorID != nil {
 			visible = visible.Only(core.ParseID(*creatorID))
 		}
-		return r.Feed.Page(ctx, visible, types, page)
+		return tab.Feed().Page(ctx, visible, types, page)
 	})
 }
 
 func (viewerResolver) UnreadNewsCount(ctx context.Context, _ *member.Viewer) (int, error) {
-	return loaders.From(ctx).UnreadNewsCount()
+	tab, err := loaders.From(ctx).MemberTab()
+	if err != nil {
+		return 0, err
+	}
+	return tab.Unread()
 }
 
 func (r queryResolver) NewsExplain(ctx context.Context, memberID, newsID string) (*news.Verdict, error) {

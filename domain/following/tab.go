@@ -27,7 +27,7 @@ type Tab struct {
 
 	// Reads run on the response's context, because one field's cancellation must not fail the others that share its read.
 	ctx     context.Context //nolint:containedctx // see above
-	feed    *news.Feed      // the section and the badge share its inbox
+	feed    *news.Feed      // see Feed
 	visible func() (*creator.VisibleCreators, error)
 	lives   func() (iter.Seq[creator.By[creator.LiveRoom]], error)
 	onAir   func() ([]int64, error)
@@ -99,6 +99,10 @@ func (t *Tab) IsOnAir(creatorID int64) bool {
 	_, found := slices.BinarySearch(ids, creatorID)
 	return found
 }
+
+// Feed returns the feed that holds the viewer's inbox. Every list and badge of one response reads from it, so that they agree
+// although an item is published meanwhile. The tab must be from NewTab, and have a viewer.
+func (t *Tab) Feed() *news.Feed { return t.feed }
 
 // Unread counts the viewer's unread news. The tab must be from NewTab, and have a viewer.
 func (t *Tab) Unread() (int, error) { return t.unread() }

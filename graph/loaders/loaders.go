@@ -115,8 +115,8 @@ func (l *Loaders) newTab() (*following.Tab, error) {
 	return l.services.NewTab(l.ctx, viewer), nil
 }
 
-// memberTab returns the tab, and refuses any caller but an active member.
-func (l *Loaders) memberTab() (*following.Tab, error) {
+// MemberTab returns the tab, and refuses any caller but an active member.
+func (l *Loaders) MemberTab() (*following.Tab, error) {
 	if _, err := l.Member(); err != nil {
 		return nil, err
 	}
@@ -125,18 +125,9 @@ func (l *Loaders) memberTab() (*following.Tab, error) {
 
 // VisibleCreators returns the visible creators of the caller, who must be a member.
 func (l *Loaders) VisibleCreators() (*creator.VisibleCreators, error) {
-	tab, err := l.memberTab()
+	tab, err := l.MemberTab()
 	if err != nil {
 		return nil, err
 	}
 	return tab.VisibleCreators()
-}
-
-// UnreadNewsCount counts the unread news of the caller, who must be a member.
-func (l *Loaders) UnreadNewsCount() (int, error) {
-	tab, err := l.memberTab()
-	if err != nil {
-		return 0, err
-	}
-	return tab.Unread()
 }

@@ -2,6 +2,7 @@ package viewer_test
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -28,6 +29,19 @@ func (w world) wantUnread(member int64, want int) {
 func (w world) markSeen(newsID string) {
 	w.t.Helper()
 	w.Mutate(w.Token(fan), `newsMarkSeen(newsId: %q)`, newsID)
+}
+
+// With a second read, a post that is published between the two would count in one field and be missing from another.
+func TestAllTheListsAndBadgesOfAnAnswerShareOneReadOfTheInbox(t *testing.T) {
+	w := start(t)
+	w.post(host, 1, 5)
+	w.AwaitInboxes(fan)
+	statements := w.Statements.During(func() {
+		apptest.Data[struct{}](w.GraphQL(w.Token(fan), `{
+			viewer { unreadNewsCount news { nodes { id } } posts: news(types: [COMMUNITY_POST]) { nodes { id } } }
+			followingTab { unreadNewsCount recentNews { id } news { nodes { id } } newsGroups { nodes { id } } } }`, nil))
+	})
+	expect.Equal(t, "the reads of the inbox", strings.Count(strings.Join(statements, "\n"), "from bff.inbox "), 1)
 }
 
 func TestTheMarkerOnlyMovesForwardAndIsSharedByAMembersDevices(t *testing.T) {
