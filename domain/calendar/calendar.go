@@ -81,5 +81,5 @@ func (s *Service) Schedule(ctx context.Context, secret string, now *core.Moment)
 	}
 	local := now.Time.In(s.Zone())
 	window := following.Window{From: following.RestOfMonth(now, s.Zone()).From, To: local.AddDate(0, 0, days), StillOnAir: true}
-	return following.Schedules(lives, releases, window, maxEvents, viewer.Language), nil
+	return following.Schedules(lives.Listed(), releases, window, maxEvents, viewer.Language), nil
 }

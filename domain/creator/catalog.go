@@ -69,25 +69,41 @@ func (c *Catalog) VisibleCreators(ctx context.Context, viewer *member.Viewer) (*
 	return visible.withProfiles(profiles), nil
 }
 
-// Lives returns the lives that the viewer may see: all that are on air, and those from today on.
-func (c *Catalog) Lives(ctx context.Context, visible *VisibleCreators) (iter.Seq[By[LiveRoom]], error) {
-	return unmutedItems(ctx, visible, c.lives, c.store.ActiveLives, (*LiveRoom).IsListedFor)
+// Lives holds the lives of a viewer's visible creators: all that are on air, and those from today on.
+type Lives struct {
+	visible *VisibleCreators
+	lists   [][]LiveRoom // one for each creator
+}
+
+// Lives returns the lives of the visible creators.
+func (c *Catalog) Lives(ctx context.Context, visible *VisibleCreators) (Lives, error) {
+	lists, err := c.lives.Get(ctx, len(visible.Creators), visible.KeyAt, fromToday(visible.Viewer, c.store.ActiveLives))
+	return Lives{visible, lists}, err
+}
+
+// Listed goes through those that the viewer may see, of the creators who are not muted.
+func (l Lives) Listed() iter.Seq[By[LiveRoom]] {
+	return unmutedItems(l.visible, l.lists, (*LiveRoom).IsListedFor)
+}
+
+// CreatorsOnAir returns, in order, the ids of the creators who are on air for the viewer, muted or not.
+func (l Lives) CreatorsOnAir() (ids []int64) {
+	for i, lives := range l.lists {
+		if isOnAirFor(l.visible.Viewer, lives) {
+			ids = append(ids, l.visible.Creators[i].Follow.CreatorID)
+		}
+	}
+	return ids
 }
 
 // Releases returns the releases that the viewer may see, from today on.
 func (c *Catalog) Releases(ctx context.Context, visible *VisibleCreators) (iter.Seq[By[Release]], error) {
-	return unmutedItems(ctx, visible, c.releases, c.store.Releases, (*Release).isListedFor)
+	lists, err := c.releases.Get(ctx, len(visible.Creators), visible.KeyAt, fromToday(visible.Viewer, c.store.Releases))
+	return unmutedItems(visible, lists, (*Release).isListedFor), err
 }
 
-// unmutedItems goes through the allowed items of the visible creators who are not muted.
-func unmutedItems[T any](
-	ctx context.Context, visible *VisibleCreators, cached *cache.Cache[[]T],
-	load func(context.Context, []int64, time.Time) (map[int64][]T, error), admits func(*T, *member.Viewer) bool,
-) (iter.Seq[By[T]], error) {
-	lists, err := cached.Get(ctx, len(visible.Creators), visible.KeyAt, fromToday(visible.Viewer, load))
-	if err != nil {
-		return nil, err
-	}
+// unmutedItems goes through the allowed items of the visible creators who are not muted, given a list for each creator.
+func unmutedItems[T any](visible *VisibleCreators, lists [][]T, admits func(*T, *member.Viewer) bool) iter.Seq[By[T]] {
 	return func(yield func(By[T]) bool) {
 		for i, list := range lists {
 			followed := &visible.Creators[i]
@@ -97,7 +113,7 @@ func unmutedItems[T any](
 				}
 			}
 		}
-	}, nil
+	}
 }
 
 // fromToday makes a store's read the loader of a cache.

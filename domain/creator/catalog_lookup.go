@@ -37,17 +37,6 @@ func (c *Catalog) OnAir(ctx context.Context, viewer *member.Viewer, creatorIDs [
 	return onAir, err
 }
 
-// OnAirAmong returns, in order, the ids of the visible creators who are on air, muted or not.
-func (c *Catalog) OnAirAmong(ctx context.Context, visible *VisibleCreators) (ids []int64, _ error) {
-	lists, err := c.lives.Get(ctx, len(visible.Creators), visible.KeyAt, fromToday(visible.Viewer, c.store.ActiveLives))
-	for i, lives := range lists {
-		if isOnAirFor(visible.Viewer, lives) {
-			ids = append(ids, visible.Creators[i].ID)
-		}
-	}
-	return ids, err
-}
-
 func isOnAirFor(viewer *member.Viewer, lives []LiveRoom) bool {
 	for i := range lives {
 		if lives[i].IsOnAir() && sees(viewer, &lives[i]) {

@@ -1,8 +1,8 @@
 package creator
 
 import (
-	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/homefeed-bff/homefeed/domain/cache"
 	"github.com/homefeed-bff/homefeed/domain/member"
@@ -54,10 +54,8 @@ func (c *VisibleCreators) withProfiles(profiles []*member.Profile) *VisibleCreat
 
 // Find returns a creator who is visible, or else nil.
 func (c *VisibleCreators) Find(creatorID int64) *Followed {
-	i, found := slices.BinarySearchFunc(c.Creators, creatorID, func(f Followed, id int64) int {
-		return cmp.Compare(f.Follow.CreatorID, id)
-	})
-	if !found {
+	i := sort.Search(len(c.Creators), func(i int) bool { return c.Creators[i].Follow.CreatorID >= creatorID })
+	if i == len(c.Creators) || c.Creators[i].Follow.CreatorID != creatorID {
 		return nil
 	}
 	return &c.Creators[i]

@@ -19,7 +19,7 @@ func (t *Tab) FindLives(ids []int64) (map[int64]*Live, error) {
 		return nil, err
 	}
 	found := map[int64]*Live{}
-	for live := range lives {
+	for live := range lives.Listed() {
 		if live.Item.IsOnAir() && slices.Contains(ids, live.Item.ID) {
 			found[live.Item.ID] = new(newLive(live, t.viewer.Language))
 		}

@@ -39,14 +39,7 @@ type Section struct {
 }
 
 // Is reports whether two sections answer the same field with the same arguments.
-func (s *Section) Is(other *Section) bool { return s.key() == other.key() }
-
-type sectionKey struct {
-	field     string
-	arguments arguments
-}
-
-func (s *Section) key() sectionKey { return sectionKey{s.Field, s.arguments} }
+func (s *Section) Is(other *Section) bool { return s.Field == other.Field && s.arguments == other.arguments }
 
 // IsTouchedBy reports whether a change that leaves the viewer as they are can alter the section.
 func (s *Section) IsTouchedBy(cause Cause) bool {

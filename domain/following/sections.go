@@ -45,7 +45,7 @@ var SectionOnAir = add(Section{
 	if err != nil {
 		return nil, err
 	}
-	return OnAir(lives, limit, t.viewer.Language), nil
+	return OnAir(lives.Listed(), limit, t.viewer.Language), nil
 })
 
 // OnAirLives resolves the field.
@@ -104,8 +104,8 @@ func (t *Tab) scheduled(ctx context.Context) (lives iter.Seq[creator.By[creator.
 	if releases, err = t.reader.Catalog.Releases(ctx, visible); err != nil {
 		return nil, nil, err
 	}
-	lives, err = t.lives()
-	return lives, releases, err
+	all, err := t.lives()
+	return all.Listed(), releases, err
 }
 
 // SectionNews holds the top of the member's news. The table of a new type of news touches it without being named.

@@ -3,7 +3,6 @@ package following
 import (
 	"context"
 	"errors"
-	"iter"
 	"slices"
 	"sync"
 	"time"
@@ -29,7 +28,7 @@ type Tab struct {
 	ctx     context.Context //nolint:containedctx // see above
 	feed    *news.Feed      // see Feed
 	visible func() (*creator.VisibleCreators, error)
-	lives   func() (iter.Seq[creator.By[creator.LiveRoom]], error)
+	lives   func() (creator.Lives, error)
 	onAir   func() ([]int64, error)
 	unread  func() (int, error)
 
@@ -53,14 +52,12 @@ func (r *Reader) NewTab(ctx context.Context, viewer *member.Viewer) *Tab {
 	}
 	ctx, cancel := context.WithTimeout(ctx, r.Deadline)
 	_ = cancel // the response's end or the deadline releases it
-	t := &Tab{viewer: viewer, reader: r, ctx: ctx, feed: r.Feed.Holding()}
+	t := &Tab{viewer: viewer, reader: r, ctx: ctx, feed: r.Feed.Holding(), reads: make([]*sectionRead, 0, len(Sections))}
 	t.visible = sync.OnceValues(func() (*creator.VisibleCreators, error) { return r.Catalog.VisibleCreators(ctx, viewer) })
 	t.lives = onceFromCreators(t, r.Catalog.Lives)
-	t.onAir = onceFromCreators(t, func(ctx context.Context, visible *creator.VisibleCreators) ([]int64, error) {
-		if _, err := t.lives(); err != nil { // it fills the cache, which two reads at once would both do
-			return nil, err
-		}
-		return r.Catalog.OnAirAmong(ctx, visible)
+	t.onAir = sync.OnceValues(func() ([]int64, error) {
+		lives, err := t.lives()
+		return lives.CreatorsOnAir(), err
 	})
 	t.unread = onceFromCreators(t, t.feed.UnreadCount)
 	return t
