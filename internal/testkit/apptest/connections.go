@@ -9,19 +9,16 @@ import (
 	"github.com/homefeed-bff/homefeed/internal/telemetry/requestid"
 )
 
-// startTime is how long after a server's start its background work shares two connections.
-const startTime = 300 * time.Millisecond
+// idleWait is how long background work waits for an idle connection before it opens another.
+const idleWait = 250 * time.Millisecond
 
-// startTracer is a server's tracer. All of a server's polls begin together, and each would open a connection, which costs
-// PostgreSQL more than most tests do. So for a moment they wait for one that is idle.
-type startTracer struct {
-	*Statements
-	began time.Time
-}
+// reusingTracer is a server's tracer. A server's polls often run together, and each would open a connection, which costs
+// PostgreSQL more than most tests do. So they first wait for one that is idle. Requests never wait.
+type reusingTracer struct{ *Statements }
 
 // TraceAcquireStart implements pgxpool.AcquireTracer.
-func (s startTracer) TraceAcquireStart(ctx context.Context, pool *pgxpool.Pool, _ pgxpool.TraceAcquireStartData) context.Context {
-	for ; time.Since(s.began) < startTime && requestid.From(ctx) == ""; time.Sleep(2 * time.Millisecond) {
+func (reusingTracer) TraceAcquireStart(ctx context.Context, pool *pgxpool.Pool, _ pgxpool.TraceAcquireStartData) context.Context {
+	for began := time.Now(); requestid.From(ctx) == "" && ctx.Err() == nil && time.Since(began) < idleWait; time.Sleep(2 * time.Millisecond) {
 		if stat := pool.Stat(); stat.IdleConns() > 0 || stat.TotalConns() < 2 {
 			break
 		}
@@ -30,4 +27,4 @@ func (s startTracer) TraceAcquireStart(ctx context.Context, pool *pgxpool.Pool, 
 }
 
 // TraceAcquireEnd implements pgxpool.AcquireTracer.
-func (startTracer) TraceAcquireEnd(context.Context, *pgxpool.Pool, pgxpool.TraceAcquireEndData) {}
+func (reusingTracer) TraceAcquireEnd(context.Context, *pgxpool.Pool, pgxpool.TraceAcquireEndData) {}

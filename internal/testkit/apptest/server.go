@@ -14,7 +14,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 	_ "time/tzdata" // as in the binary
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -94,7 +93,7 @@ func (s *Server) serve() {
 	s.t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
 	s.t.Cleanup(cancel)
-	db, err := postgres.Open(ctx, s.DatabaseURL, startTracer{s.Statements, time.Now()})
+	db, err := postgres.Open(ctx, s.DatabaseURL, reusingTracer{s.Statements})
 	proctest.Must(s.t, err)
 	s.t.Cleanup(db.Close)
 	log := logging.New(logging.Settings{Level: slog.LevelInfo}, s.Log)
