@@ -6,15 +6,21 @@ import (
 	"fmt"
 	"log"
 	"math/rand/v2"
+	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/homefeed-bff/homefeed/domain/core"
 )
 
-var writeRate = measure{"Share of the writes that were made in time", ""}
+var (
+	writeRate = measure{"Share of the writes that were made in time", ""}
+	coresUsed = [...]measure{{"Server CPU", "cores"}, {"PostgreSQL CPU", "cores"}, {"Load generator CPU", "cores"}}
+)
 
 const (
 	mixedStreams      = 2000
@@ -75,7 +81,7 @@ func measureMixedLoad(ctx context.Context, h *harness, res *result) (err error) 
 			if err := t.reopen(ctx, kind.subscription, members[:mixedStreams/h.Shrink]); err != nil {
 				return err
 			}
-			if err := cmp.Or(t.timeBesideWrites(ctx, res, beside), t.listeners.failure()); err != nil {
+			if err := cmp.Or(t.timeBesideWrites(ctx, res, beside, "The rest, without "+strings.ToLower(kind.name)), t.listeners.failure()); err != nil {
 				return err
 			}
 			if err := cmp.Or(t.reopen(ctx, kind.subscription, nil), s.world.updateChatSummaries(ctx)); err != nil {
@@ -87,7 +93,8 @@ func measureMixedLoad(ctx context.Context, h *harness, res *result) (err error) 
 }
 
 // timeBesideWrites times a load while another system writes chat messages and follows, and creators post.
-func (t *streamTrial) timeBesideWrites(ctx context.Context, res *result, l load) error {
+// It then notes, under a second subject, how much CPU the writes and the streams take without the load, which bounds what is left for it.
+func (t *streamTrial) timeBesideWrites(ctx context.Context, res *result, l load, withoutLoad string) error {
 	w := t.homefeed.world
 	if _, err := w.pool.Exec(ctx, noteFollowsSQL); err != nil {
 		return err
@@ -117,11 +124,28 @@ func (t *streamTrial) timeBesideWrites(ctx context.Context, res *result, l load)
 	write(messagesPerSecond, messageWriters, func() error { _, err := pool.Exec(ctx, sendMessageSQL, member(), writtenText); return err })
 	write(followsPerSecond, followWriters, func() error { _, err := pool.Exec(ctx, followSQL, member(), creator()); return err })
 	write(postsPerSecond, 2, func() error { _, err := t.createPost(ctx, t.homefeed, creator()); return err })
-	group.Go(func() error { defer close(stop); return t.timeLoad(ctx, res, l) })
-	err = group.Wait()
-	share := float64(made.Load()) / time.Since(start).Seconds() / (messagesPerSecond + followsPerSecond + postsPerSecond)
-	res.add(writeRate.of(l.route.name), share)
-	log.Printf("%.0f%% of the writes were made in time", 100*share)
+	group.Go(func() error {
+		defer close(stop)
+		if err := t.timeLoad(ctx, res, l); err != nil {
+			return err
+		}
+		share := float64(made.Load()) / time.Since(start).Seconds() / (messagesPerSecond + followsPerSecond + postsPerSecond)
+		res.add(writeRate.of(l.route.name), share)
+		log.Printf("%.0f%% of the writes were made in time", 100*share)
+		return t.noteCoresUsed(ctx, res, withoutLoad)
+	})
+	return group.Wait()
+}
+
+func (t *streamTrial) noteCoresUsed(ctx context.Context, res *result, subject string) error {
+	before, err := cpuTimes(t.homefeed)
+	if err := cmp.Or(err, core.Sleep(ctx, t.span())); err != nil {
+		return err
+	}
+	after, err := cpuTimes(t.homefeed)
+	for i, m := range coresUsed {
+		res.add(m.of(subject), (after[i]-before[i]).Seconds()/t.span().Seconds())
+	}
 	return err
 }
 
