@@ -1,6 +1,7 @@
 package following_test
 
 import (
+	"context"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -90,6 +91,28 @@ func TestEveryAudienceSizeIsServedInFull(t *testing.T) {
 		w.awaitDelivery()
 		rows += size
 		w.wantRows(rows)
+	}
+}
+
+func TestAMostlyIdleAudienceIsServedInFewChunks(t *testing.T) {
+	w := start(t, smallChunks)
+	w.addAudience(ara, 400) // a hundred reads of four
+	active := []int64{fan, 5010, 5011, 5012, 5200, 5400}
+	w.AwaitInboxes(active...)
+	var chunks atomic.Int64
+	w.Statements.Before(func(_ context.Context, sql string) {
+		if isNamed(sql, "AdvanceDelivery") {
+			chunks.Add(1)
+		}
+	})
+	w.post(ara, "Post")
+	w.awaitDelivery()
+	for _, member := range active {
+		expect.Equal(t, "the rows of member "+literal(member), len(w.InboxRows(member)), 1)
+	}
+	w.wantRows(len(active))
+	if got := chunks.Load(); got < 10 || got > 12 {
+		t.Errorf("the delivery took %d chunks; want about one for every ten reads", got)
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 // DeliveryLimits says how audiences are divided.
 type DeliveryLimits struct {
 	Inline int // an audience up to this size is served by the call that publishes
-	Chunk  int // followers in one step of a queued delivery
+	Chunk  int // followers whom a queued delivery reads at once; see fillChunk
 }
 
 // One call serves at most this many inline audiences' worth, so that a long ranking still answers in time.
@@ -74,6 +74,22 @@ func nextChunk(ctx context.Context, tx postgres.Tx, item sqlc.BffNewsItem, first
 	}, chunk.LastMember + 1, err
 }
 
+const maxReadsForChunk = 10
+
+// fillChunk is nextChunk, and reads on while the chunk is under half full of active followers.
+// Each chunk costs a commit, so their number should go by the active part of an audience.
+func (s Publications) fillChunk(ctx context.Context, tx postgres.Tx, item sqlc.BffNewsItem, from int64) (chunk news.Delivery, nextMember int64, err error) {
+	for range maxReadsForChunk {
+		earlier := chunk.MemberIDs
+		chunk, from, err = nextChunk(ctx, tx, item, from, s.limits.Chunk)
+		chunk.MemberIDs = append(earlier, chunk.MemberIDs...)
+		if err != nil || chunk.IsLast || 2*len(chunk.MemberIDs) >= s.limits.Chunk {
+			break
+		}
+	}
+	return chunk, from, err
+}
+
 // DeliverChunk implements news.DeliveryQueue. It holds no connection while it delivers.
 func (s Publications) DeliverChunk(ctx context.Context, deliveryID int64, deliver func(context.Context, news.Delivery) error) (more bool, _ error) {
 	on, pause := s.db.On(postgres.Deliveries), s.db.PauseForRequests()
@@ -86,7 +102,7 @@ func (s Publications) DeliverChunk(ctx context.Context, deliveryID int64, delive
 		if err != nil {
 			return nil, err
 		}
-		chunk, next, err := nextChunk(ctx, tx, queued.BffNewsItem, queued.FirstMember, s.limits.Chunk)
+		chunk, next, err := s.fillChunk(ctx, tx, queued.BffNewsItem, queued.FirstMember)
 		cursor.FirstMember, cursor.NextMember = queued.FirstMember, next
 		return &chunk, err
 	})
