@@ -16,7 +16,7 @@ import (
 const (
 	maxExamined = 65536
 	maxReturned = 1024
-	// A read that uses series leaves it to the store once it has gone through so many rows.
+	// A read leaves the series for the store once it has gone through so many rows.
 	maxSeriesRows = 2048
 )
 
@@ -44,8 +44,8 @@ type search struct {
 	onlyUnread bool
 	downTo     time.Time        // nothing is wanted before this
 	wanted     func(*News) bool // a further condition, or nil
-	// usesSeries reads below the inbox from the cache, so that the streams of a creator's followers share one statement.
-	usesSeries bool
+	// skipsSeries has the store read all that is below the inbox. It suits a list that is paged to any depth, whose parts few would share.
+	skipsSeries bool
 }
 
 func (s *search) wants(n *News) bool {
@@ -68,7 +68,8 @@ func (f *Feed) read(ctx context.Context, visible *creator.VisibleCreators, s sea
 }
 
 // scan goes down the viewer's rows, and gives them to take until that has found enough in all.
-// It begins in the inbox. Any number of rows may be hidden, so below that it has the store filter them.
+// It begins in the inbox. Below that it merges the creators' cached series, so that their followers share the work of passing
+// over hidden items. If that takes too many rows, it has the store filter the rest.
 func (f *Feed) scan(ctx context.Context, visible *creator.VisibleCreators, s search, take func([]inbox.Row) (found int, _ error)) error {
 	viewer := visible.Viewer
 	held, err := f.inbox(ctx, viewer)
@@ -93,7 +94,7 @@ func (f *Feed) scan(ctx context.Context, visible *creator.VisibleCreators, s sea
 		case held.Holds(from):
 			rows, from = held.Rows(from, wanted)
 			rows = rowsAbove(rows, end)
-		case s.usesSeries && read < maxSeriesRows:
+		case !s.skipsSeries && read < maxSeriesRows:
 			if merged == nil {
 				merged = &merge{feed: f, visible: visible, types: s.types, from: from, end: end}
 				err = merged.start(ctx, dayOf(from.Time(), time.UTC).next)

@@ -2,6 +2,7 @@ package following_test
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"testing"
 
@@ -51,6 +52,27 @@ func TestFiftyThousandHiddenRowsTakeAFewStatementsAndAreNotFetched(t *testing.T)
 		cold.Stop()
 		w.Exec(c.restore)
 	}
+}
+
+// With a statement for each tab, a few such followers at once would wait for each other until their news failed.
+func TestFollowersShareTheSearchPastACreatorsHiddenItems(t *testing.T) {
+	w := start(t)
+	w.fill()
+	w.addAudience(bom, 1)
+	w.Exec(`
+		insert into creator_following (member_id, creator_id, created_at) values (1001, 2, '2026-01-01Z');
+		insert into creator_community (id, member_id, content, is_adult, is_active) select n, 2, 'Hidden', n % 2 = 0, n % 2 = 0 from generate_series(100001, 103000) n;
+		insert into bff.news_item (source_key, type, creator_id, target_id, publication, published_at, announced_at, visible_from)
+		select 'COMMUNITY_POST:' || id, 'COMMUNITY_POST', 2, id, id, at, at, at
+		from creator_community, lateral (values ('2026-06-15 12:00+09'::timestamptz)) t (at) where member_id = 2`)
+	const home = `{ viewer { unreadNewsCount } followingTab { recentNews { body } } }`
+	w.GraphQL(w.Token(fan), home, nil).WantData(`{"viewer": {"unreadNewsCount": 1}, "followingTab": {"recentNews": [{"body": "Hello"}]}}`)
+	statements := w.Statements.During(func() {
+		w.GraphQL(w.Token(5001), home, nil).WantData(`{"viewer": {"unreadNewsCount": 0}, "followingTab": {"recentNews": []}}`)
+		expect.Equal(t, "the legacy route's status", w.Get(legacyRoute, w.Token(fan)).Status, http.StatusOK)
+	})
+	searches := slices.DeleteFunc(statements, func(sql string) bool { return !isNamed(sql, "RowsByRule") && !isNamed(sql, "SiftedSeries") })
+	expect.Equal(t, "the searches after the first follower's", len(searches), 0)
 }
 
 // Item n is of creator 1 + n % 2, and its type goes by n % 3. Seven items share a publication, and 21 a time.
