@@ -35,8 +35,9 @@ type SeriesRead struct {
 
 // seriesPart is the answer to a SeriesRead. One without a Kind has the first part of each of the creator's series.
 type seriesPart struct {
-	rows   [][]inbox.Published // in the order of Kinds, or only those of the read's Kind
-	newest *inbox.Place        // nil if there are no rows
+	rows           [][]inbox.Published // in the order of Kinds, or only those of the read's Kind
+	newest         *inbox.Place        // nil if there are no rows
+	firstPublished int64               // the least PublishedMicros of the rows
 }
 
 func (p seriesPart) size() int {
@@ -68,8 +69,13 @@ func (f *Feed) loadSeries(ctx context.Context, wanted []SeriesRead) (map[SeriesR
 	parts := make(map[SeriesRead]seriesPart, len(wanted))
 	for i, rows := range lists {
 		part := parts[servedBy[i]]
-		if len(rows) > 0 && (part.newest == nil || rows[0].IsAbove(*part.newest)) {
-			part.newest = &rows[0].Place
+		for j := range rows {
+			if part.newest == nil || rows[j].PublishedMicros < part.firstPublished {
+				part.firstPublished = rows[j].PublishedMicros
+			}
+			if part.newest == nil || rows[j].IsAbove(*part.newest) {
+				part.newest = &rows[j].Place
+			}
 		}
 		part.rows = append(part.rows, rows)
 		parts[servedBy[i]] = part
@@ -80,7 +86,7 @@ func (f *Feed) loadSeries(ctx context.Context, wanted []SeriesRead) (map[SeriesR
 // series is how far one member's read has come in a series. A copy goes on by itself.
 type series struct {
 	by   *creator.Followed
-	rows []inbox.Published // loaded, and not taken yet
+	rows []inbox.Published // loaded, given by the follow, and not taken yet
 	next SeriesRead        // what follows them; its Limit is 0 if nothing does
 	end  inbox.Place       // nothing is wanted at this place or below
 }
@@ -102,15 +108,23 @@ func (s *series) needsRows() bool { return len(s.rows) == 0 && !s.isOver() }
 
 // receive takes the answer to s.next.
 func (s *series) receive(rows []inbox.Published) {
-	if s.rows = rows; len(rows) < s.next.Limit {
+	if len(rows) < s.next.Limit {
 		s.next.Limit = 0
+	} else {
+		s.next.From, s.next.Limit = rows[len(rows)-1].Below(), min(partGrowth*s.next.Limit, maxReturned)
+	}
+	followed := s.by.Follow.At.UnixMicro()
+	isBeforeFollow := func(row inbox.Published) bool { return row.PublishedMicros < followed }
+	if s.rows = rows; !slices.ContainsFunc(rows, isBeforeFollow) {
 		return
 	}
-	s.next.From, s.next.Limit = rows[len(rows)-1].Below(), min(partGrowth*s.next.Limit, maxReturned)
-	// The store can pass over what came before the follow. An item's time stands for the follow's, so that followers share the part.
-	for i, followed := 0, s.by.Follow.At.UnixMicro(); i < len(rows); i++ {
-		if published := rows[i].PublishedMicros; published < followed {
-			s.next.PublishedFrom = max(s.next.PublishedFrom, published+1)
+	s.rows = nil
+	for _, row := range rows {
+		if isBeforeFollow(row) {
+			// The store can pass over the others. An item's time stands for the follow's, so that followers share the part.
+			s.next.PublishedFrom = max(s.next.PublishedFrom, row.PublishedMicros+1)
+		} else {
+			s.rows = append(s.rows, row)
 		}
 	}
 }
@@ -126,16 +140,14 @@ func (s *series) skipTo(place inbox.Place) {
 	}
 }
 
-// take goes through about so many of the loaded rows, and appends those that the follow gives. It never splits a publication.
+// take appends about so many of the loaded rows. It never splits a publication.
 func (s *series) take(taken []inbox.Row, limit int) []inbox.Row {
 	count := s.countAbove(s.end)
 	if limit < count {
 		count = s.countAbove(s.rows[limit-1].Below())
 	}
-	for i, followed := 0, s.by.Follow.At.UnixMicro(); i < count; i++ {
-		if s.rows[i].PublishedMicros >= followed {
-			taken = append(taken, s.rows[i].Row)
-		}
+	for i := range count {
+		taken = append(taken, s.rows[i].Row)
 	}
 	s.rows = s.rows[count:]
 	return taken
@@ -190,8 +202,13 @@ func (m *merge) start(ctx context.Context, before time.Time) error {
 	})
 	m.heads = make(heads, 0, len(parts)+len(kinds))
 	for i := range parts {
-		if newest := parts[i].newest; newest != nil && newest.IsAbove(m.end) {
-			m.heads = append(m.heads, head{top: *newest, by: creators[i], first: &parts[i]})
+		switch part, by := &parts[i], creators[i]; {
+		case part.newest == nil || !part.newest.IsAbove(m.end):
+		case part.firstPublished < by.Follow.At.UnixMicro():
+			// A new follow's series may have no rows at hand. Opening them now lets one statement load them all.
+			m.open(by, part)
+		default:
+			m.heads = append(m.heads, head{top: *part.newest, by: by, first: part})
 		}
 	}
 	heap.Init(&m.heads)
@@ -212,7 +229,9 @@ func (m *merge) newest(ctx context.Context) (*series, error) {
 		first := &m.heads[0]
 		s := first.series
 		if s == nil {
-			m.open(*first)
+			all := *first
+			heap.Pop(&m.heads)
+			m.open(all.by, all.first)
 			continue
 		}
 		switch s.rows = s.rows[s.countAbove(m.from):]; {
@@ -238,11 +257,10 @@ func (m *merge) newest(ctx context.Context) (*series, error) {
 	return nil, nil
 }
 
-// open replaces the head on top, which is a creator's, with one for each of their series.
-func (m *merge) open(all head) {
-	heap.Pop(&m.heads)
+// open adds a head for each of a creator's series.
+func (m *merge) open(by *creator.Followed, first *seriesPart) {
 	viewer := m.visible.Viewer
-	for i, rows := range all.first.rows {
+	for i, rows := range first.rows {
 		kind, end := kinds[i], m.end
 		if kind.IsRanking() {
 			end = higher(end, inbox.At(RankingsAfter(viewer.Now.Time)))
@@ -250,10 +268,12 @@ func (m *merge) open(all head) {
 		if len(rows) == 0 || !rows[0].IsAbove(end) || !isAmong(m.types, kind.Type) {
 			continue
 		}
-		s := &series{by: all.by, end: end, next: SeriesRead{
-			CreatorID: all.by.Follow.CreatorID, Kind: kind, Limit: firstPartRows, Sifts: true, Adult: viewer.CanViewAdult(), PublishedFrom: time.Time{}.UnixMicro(),
+		s := &series{by: by, end: end, next: SeriesRead{
+			CreatorID: by.Follow.CreatorID, Kind: kind, Limit: firstPartRows, Sifts: true, Adult: viewer.CanViewAdult(), PublishedFrom: time.Time{}.UnixMicro(),
 		}}
-		s.receive(rows)
+		if s.receive(rows); s.needsRows() {
+			m.waiting = append(m.waiting, s)
+		}
 		heap.Push(&m.heads, head{top: s.top(), series: s})
 	}
 }

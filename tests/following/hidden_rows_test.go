@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/homefeed-bff/homefeed/internal/testkit/apptest"
@@ -54,7 +55,7 @@ func TestFiftyThousandHiddenRowsTakeAFewStatementsAndAreNotFetched(t *testing.T)
 	}
 }
 
-// With a statement for each tab, a few such followers at once would wait for each other until their news failed.
+// With a long statement for each tab, a few such followers at once would wait for each other until their news failed.
 func TestFollowersShareTheSearchPastACreatorsHiddenItems(t *testing.T) {
 	w := start(t)
 	w.fill()
@@ -67,12 +68,44 @@ func TestFollowersShareTheSearchPastACreatorsHiddenItems(t *testing.T) {
 		from creator_community, lateral (values ('2026-06-15 12:00+09'::timestamptz)) t (at) where member_id = 2`)
 	const home = `{ viewer { unreadNewsCount } followingTab { recentNews { body } } }`
 	w.GraphQL(w.Token(fan), home, nil).WantData(`{"viewer": {"unreadNewsCount": 1}, "followingTab": {"recentNews": [{"body": "Hello"}]}}`)
-	statements := w.Statements.During(func() {
-		w.GraphQL(w.Token(5001), home, nil).WantData(`{"viewer": {"unreadNewsCount": 0}, "followingTab": {"recentNews": []}}`)
-		expect.Equal(t, "the legacy route's status", w.Get(legacyRoute, w.Token(fan)).Status, http.StatusOK)
-	})
-	searches := slices.DeleteFunc(statements, func(sql string) bool { return !isNamed(sql, "RowsByRule") && !isNamed(sql, "SiftedSeries") })
-	expect.Equal(t, "the searches after the first follower's", len(searches), 0)
+	for name, read := range map[string]func(){
+		"the tab": func() {
+			w.GraphQL(w.Token(5001), `{ followingTab { recentNews { body } } }`, nil).WantData(`{"followingTab": {"recentNews": []}}`)
+		},
+		"the badge": func() {
+			w.GraphQL(w.Token(5001), `{ viewer { unreadNewsCount } }`, nil).WantData(`{"viewer": {"unreadNewsCount": 0}}`)
+		},
+		"the legacy route": func() { expect.Equal(t, "the status", w.Get(legacyRoute, w.Token(5001)).Status, http.StatusOK) },
+	} {
+		statements := strings.Join(w.Statements.During(read), "\n")
+		expect.Equal(t, "the short searches for "+name, strings.Count(statements, "name: RowsByRule "), 2)
+		expect.Equal(t, "the long searches for "+name, strings.Count(statements, "name: SiftedSeries "), 0)
+	}
+}
+
+func TestTheStatementsForANewMembersNewsDoNotGrowWithTheirFollows(t *testing.T) {
+	w := start(t)
+	// Each creator has ten items from before the follow, on a day of their own. Of the newer ones, all that an inbox holds are hidden.
+	w.Exec(`
+		insert into member (id, nickname, role) select n, 'Creator', 'CREATOR' from generate_series(101, 130) n;
+		insert into creator_following (member_id, creator_id, created_at) select 1001, n, '2026-06-14Z' from generate_series(101, 130) n`)
+	w.seed(`select n, 101 + n / 10, '2026-05-01Z'::timestamptz + n / 10 * interval '1 day' + n * interval '1 second' from generate_series(1, 299) n
+		union all select n, 101, '2026-06-15 11:00+09'::timestamptz from generate_series(300, 500) n`)
+	w.Exec(`update content set is_adult = true where id > 300`)
+	w.awaitChanges()
+	for selection, want := range map[string]string{
+		`newsGroups { nodes { count } }`: `{"newsGroups": {"nodes": [{"count": 1}]}}`,
+		`news { nodes { targetId } }`:    `{"news": {"nodes": [{"targetId": "300"}]}}`,
+		`recentNews { targetId }`:        `{"recentNews": [{"targetId": "300"}]}`,
+	} {
+		cold := w.peer()
+		statements := strings.Join(cold.Statements.During(func() {
+			cold.GraphQL(w.Token(fan), `{ followingTab { `+selection+` } }`, nil).WantData(`{"followingTab": ` + want + `}`)
+		}), "\n")
+		if searches := strings.Count(statements, "name: RowsByRule ") + strings.Count(statements, "Series :"); searches > 3 {
+			t.Errorf("%s took %d searches; want at most 3", selection, searches)
+		}
+	}
 }
 
 // Item n is of creator 1 + n % 2, and its type goes by n % 3. Seven items share a publication, and 21 a time.
