@@ -39,7 +39,9 @@ type Section struct {
 }
 
 // Is reports whether two sections answer the same field with the same arguments.
-func (s *Section) Is(other *Section) bool { return s.Field == other.Field && s.arguments == other.arguments }
+func (s *Section) Is(other *Section) bool {
+	return s.Field == other.Field && s.arguments == other.arguments
+}
 
 // IsTouchedBy reports whether a change that leaves the viewer as they are can alter the section.
 func (s *Section) IsTouchedBy(cause Cause) bool {

@@ -21,7 +21,7 @@ import (
 // Publishing is the settings of the publisher, which the inbox commands need too.
 type Publishing struct {
 	InlineAudience int `name:"inline-audience" env:"HOMEFEED_INLINE_AUDIENCE" default:"1000" help:"Up to this many followers, inboxes are written during the publishing call. Larger deliveries run in the background."`
-	DeliveryChunk  int `name:"delivery-chunk" env:"HOMEFEED_DELIVERY_CHUNK" default:"5000" help:"Followers per batch of a background delivery."`
+	DeliveryChunk  int `name:"delivery-chunk" env:"HOMEFEED_DELIVERY_CHUNK" default:"5000" help:"How many followers a background delivery reads at once."`
 }
 
 // Check refuses the values with which nothing could be published.
