@@ -10,7 +10,7 @@
 //
 //   - The member's inbox has the top of their news. The tab, pages and the badge begin there.
 //   - A series is one creator's rows of one type, and all their followers share it in the cache. Groups are read from series,
-//     and so are the tab's pages and filtered badges below the inbox. So a post costs the streams that select them no statement each.
+//     and so are the tab and the badge below the inbox. So a post costs the streams that select them no statement each.
 //   - Otherwise SQL reads by the rule, from the follows and the creators' items: see RuleRead. A read that passes about 2,000 rows
-//     goes on in the series if it can. If not, it moves to connections that rest between statements, so that it costs other members little.
+//     moves to connections that rest between statements, so that it costs other members little.
 package news

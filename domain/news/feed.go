@@ -78,7 +78,8 @@ func (f *Feed) Recent(ctx context.Context, visible *creator.VisibleCreators, lim
 
 // Page pages the viewer's news. With no types, it holds all of them.
 func (f *Feed) Page(ctx context.Context, visible *creator.VisibleCreators, types []Type, request core.PageRequest) (*core.Page[*News], error) {
-	found, err := f.readUnlocked(ctx, visible, search{limit: request.First + 1, page: request, types: types})
+	// This list is paged to any depth, and few members would share the series' parts down there.
+	found, err := f.readUnlocked(ctx, visible, search{limit: request.First + 1, page: request, types: types, skipsSeries: request.After != nil})
 	return core.NewPage(request, found, func(n *News) core.Position { return n.position }), err
 }
 

@@ -34,7 +34,7 @@ func isAmong(types []Type, t Type) bool { return len(types) == 0 || slices.Conta
 // FilteredPage pages the viewer's news that passes a filter. It shares its cursors with Page.
 func (f *Feed) FilteredPage(ctx context.Context, visible *creator.VisibleCreators, filter Filter, request core.PageRequest) (*core.Page[*News], error) {
 	visible = filter.creatorsOf(visible)
-	s := search{limit: request.First + 1, page: request, types: filter.Types, onlyUnread: filter.UnreadOnly, usesSeries: true}
+	s := search{limit: request.First + 1, page: request, types: filter.Types, onlyUnread: filter.UnreadOnly}
 	if filter.UnreadOnly {
 		end, err := f.unreadEnd(ctx, visible)
 		if err != nil {
@@ -48,5 +48,5 @@ func (f *Feed) FilteredPage(ctx context.Context, visible *creator.VisibleCreator
 
 // FilteredUnreadCount is UnreadCount for the news that passes a filter.
 func (f *Feed) FilteredUnreadCount(ctx context.Context, visible *creator.VisibleCreators, filter Filter) (int, error) {
-	return f.countUnread(ctx, filter.creatorsOf(visible), search{types: filter.Types, usesSeries: true})
+	return f.countUnread(ctx, filter.creatorsOf(visible), search{types: filter.Types})
 }

@@ -14,10 +14,9 @@ import (
 
 // Each statement of a read by the rule goes through eight times as many items as the one before, and returns twice as many, up to these.
 const (
-	examinedGrowth = 8
-	maxExamined    = 65536
-	maxReturned    = 1024
-	// A read that uses series leaves it to the store once it has gone through so many rows.
+	maxExamined = 65536
+	maxReturned = 1024
+	// A read leaves the series for the store once it has gone through so many rows.
 	maxSeriesRows = 2048
 )
 
@@ -45,18 +44,12 @@ type search struct {
 	onlyUnread bool
 	downTo     time.Time        // nothing is wanted before this
 	wanted     func(*News) bool // a further condition, or nil
-	// usesSeries reads below the inbox from the cache, so that the streams of a creator's followers share one statement.
-	usesSeries bool
+	// skipsSeries has the store read all that is below the inbox, for a search that would gain nothing from the cache.
+	skipsSeries bool
 }
 
 func (s *search) wants(n *News) bool {
 	return s.page.Admits(n.position) && isAmong(s.types, n.Type) && (n.IsUnread || !s.onlyUnread) && (s.wanted == nil || s.wanted(n))
-}
-
-// suitsSeries is false for a later page, whose parts few would share, and for unread news below the marker:
-// the store passes over what has been read, and a series cannot.
-func (s *search) suitsSeries(viewer *member.Viewer) bool {
-	return s.page.After == nil && (!s.onlyUnread || viewer.Marker == nil || !s.downTo.Before(viewer.Marker.At))
 }
 
 // read returns the news that a search looks for. Paid posts may still be locked: see readUnlocked.
@@ -75,8 +68,8 @@ func (f *Feed) read(ctx context.Context, visible *creator.VisibleCreators, s sea
 }
 
 // scan goes down the viewer's rows, and gives them to take until that has found enough in all.
-// It begins in the inbox. Any number of rows may be hidden, so below that it has the store filter them.
-// Where that would take a long statement for each follower of a creator, it turns to the series, which they share.
+// It begins in the inbox. Below that it merges the creators' cached series, so that their followers share the work of passing
+// over hidden items. If that takes too many rows, it has the store filter the rest.
 func (f *Feed) scan(ctx context.Context, visible *creator.VisibleCreators, s search, take func([]inbox.Row) (found int, _ error)) error {
 	viewer := visible.Viewer
 	held, err := f.inbox(ctx, viewer)
@@ -101,7 +94,7 @@ func (f *Feed) scan(ctx context.Context, visible *creator.VisibleCreators, s sea
 		case held.Holds(from):
 			rows, from = held.Rows(from, wanted)
 			rows = rowsAbove(rows, end)
-		case s.usesSeries && read < maxSeriesRows:
+		case !s.skipsSeries && read < maxSeriesRows:
 			if merged == nil {
 				merged = &merge{feed: f, visible: visible, types: s.types, from: from, end: end}
 				err = merged.start(ctx, dayOf(from.Time(), time.UTC).next)
@@ -112,7 +105,6 @@ func (f *Feed) scan(ctx context.Context, visible *creator.VisibleCreators, s sea
 		default:
 			byRule = s.nextRead(visible, byRule, from)
 			rows, from, err = f.store.RowsByRule(ctx, *byRule)
-			s.usesSeries = s.usesSeries || byRule.Examine*examinedGrowth > maxSeriesRows && s.suitsSeries(viewer)
 		}
 		f.expectExpiry(viewer, rows)
 		if err == nil {
@@ -150,7 +142,7 @@ func rowsAbove(rows []inbox.Row, end inbox.Place) []inbox.Row {
 // nextRead returns the read by the rule that follows the last, which is nil at first.
 func (s *search) nextRead(visible *creator.VisibleCreators, last *RuleRead, from inbox.Place) *RuleRead {
 	if last != nil {
-		last.From, last.Examine, last.Limit = from, min(examinedGrowth*last.Examine, maxExamined), min(2*last.Limit, maxReturned)
+		last.From, last.Examine, last.Limit = from, min(8*last.Examine, maxExamined), min(2*last.Limit, maxReturned)
 		return last
 	}
 	viewer, follows := visible.Viewer, core.Map(visible.AllUnmuted(), func(c *creator.Followed) member.Follow { return *c.Follow })

@@ -27,10 +27,11 @@ type SeriesRead struct {
 	From      inbox.Place
 	Limit     int // the most rows to return, unless a publication goes on
 
-	// Sifts passes over the items whose source is inactive, and over those that the two fields below rule out.
+	// Sifts passes over the items whose source is inactive, and over those that the fields below rule out.
 	Sifts         bool
 	Adult         bool  // whether adult items show
 	PublishedFrom int64 // in Unix microseconds
+	VisibleFrom   int64 // likewise
 }
 
 // seriesPart is the answer to a SeriesRead. One without a Kind has the first part of each of the creator's series.
@@ -204,8 +205,8 @@ func (m *merge) start(ctx context.Context, before time.Time) error {
 	for i := range parts {
 		switch part, by := &parts[i], creators[i]; {
 		case part.newest == nil || !part.newest.IsAbove(m.end):
-		case part.firstPublished < by.Follow.At.UnixMicro():
-			// A new follow's series may have no rows at hand. Opening them now lets one statement load them all.
+		case part.firstPublished < by.Follow.At.UnixMicro() || part.newest.IsAbove(m.from):
+			// These series may have no rows for this read yet. Opening them now lets one statement load them all.
 			m.open(by, part)
 		default:
 			m.heads = append(m.heads, head{top: *part.newest, by: by, first: part})
@@ -260,6 +261,7 @@ func (m *merge) newest(ctx context.Context) (*series, error) {
 // open adds a head for each of a creator's series.
 func (m *merge) open(by *creator.Followed, first *seriesPart) {
 	viewer := m.visible.Viewer
+	retained := m.feed.retainedFrom(viewer).Truncate(24 * time.Hour) // a round time, so that followers share the parts
 	for i, rows := range first.rows {
 		kind, end := kinds[i], m.end
 		if kind.IsRanking() {
@@ -269,9 +271,11 @@ func (m *merge) open(by *creator.Followed, first *seriesPart) {
 			continue
 		}
 		s := &series{by: by, end: end, next: SeriesRead{
-			CreatorID: by.Follow.CreatorID, Kind: kind, Limit: firstPartRows, Sifts: true, Adult: viewer.CanViewAdult(), PublishedFrom: time.Time{}.UnixMicro(),
+			CreatorID: by.Follow.CreatorID, Kind: kind, Limit: firstPartRows,
+			Sifts: true, Adult: viewer.CanViewAdult(), PublishedFrom: time.Time{}.UnixMicro(), VisibleFrom: retained.UnixMicro(),
 		}}
-		if s.receive(rows); s.needsRows() {
+		s.receive(rows)
+		if s.rows = s.rows[s.countAbove(m.from):]; s.needsRows() {
 			m.waiting = append(m.waiting, s)
 		}
 		heap.Push(&m.heads, head{top: s.top(), series: s})

@@ -42,6 +42,7 @@ func (f *Feed) countUnread(ctx context.Context, visible *creator.VisibleCreators
 	if unread.downTo, err = f.store.UnreadFrom(ctx, viewer.ID, viewer.Marker.At); err != nil || !unread.downTo.Before(viewer.Marker.At) {
 		return count, err
 	}
+	unread.skipsSeries = true // the store can pass over what has been read, and a series cannot
 	return f.count(ctx, visible, unread)
 }
 

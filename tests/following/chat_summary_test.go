@@ -340,17 +340,8 @@ func TestMembersWithThousandsOfRoomsAreServedAndNobodyWaitsForThem(t *testing.T)
 	cursor := regexp.MustCompile(`"endCursor":"(.*?)"`).FindStringSubmatch(page(guest, nil))[1]
 	expect.Equal(t, "the second page", strings.Contains(page(guest, cursor), `[{"id":"14998"},{"id":"14997"}]`), true)
 
-	var plan []struct {
-		Plan struct {
-			Hit  int `json:"Shared Hit Blocks"`
-			Read int `json:"Shared Read Blocks"`
-		}
-	}
-	conn := w.takeOverUpkeep().conn
-	for range 2 { // the first run also reads the catalog
-		proctest.Must(t, conn.QueryRow(t.Context(), `explain (analyze, buffers, format json) select * from bff.tab_chats('{1002}', 250)`).Scan(&plan))
-	}
-	if buffers := plan[0].Plan.Hit + plan[0].Plan.Read; buffers == 0 || buffers > 600 {
+	w.takeOverUpkeep()
+	if buffers := w.buffersOf(`select * from bff.tab_chats('{1002}', 250)`); buffers == 0 || buffers > 600 {
 		t.Errorf("the statement that others share reads %d buffers for that member, want 1 to 600", buffers)
 	}
 }

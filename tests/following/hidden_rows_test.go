@@ -2,9 +2,7 @@ package following_test
 
 import (
 	"fmt"
-	"net/http"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/homefeed-bff/homefeed/internal/testkit/apptest"
@@ -52,59 +50,6 @@ func TestFiftyThousandHiddenRowsTakeAFewStatementsAndAreNotFetched(t *testing.T)
 		}
 		cold.Stop()
 		w.Exec(c.restore)
-	}
-}
-
-// With a long statement for each tab, a few such followers at once would wait for each other until their news failed.
-func TestFollowersShareTheSearchPastACreatorsHiddenItems(t *testing.T) {
-	w := start(t)
-	w.fill()
-	w.addAudience(bom, 1)
-	w.Exec(`
-		insert into creator_following (member_id, creator_id, created_at) values (1001, 2, '2026-01-01Z');
-		insert into creator_community (id, member_id, content, is_adult, is_active) select n, 2, 'Hidden', n % 2 = 0, n % 2 = 0 from generate_series(100001, 103000) n;
-		insert into bff.news_item (source_key, type, creator_id, target_id, publication, published_at, announced_at, visible_from)
-		select 'COMMUNITY_POST:' || id, 'COMMUNITY_POST', 2, id, id, at, at, at
-		from creator_community, lateral (values ('2026-06-15 12:00+09'::timestamptz)) t (at) where member_id = 2`)
-	const home = `{ viewer { unreadNewsCount } followingTab { recentNews { body } } }`
-	w.GraphQL(w.Token(fan), home, nil).WantData(`{"viewer": {"unreadNewsCount": 1}, "followingTab": {"recentNews": [{"body": "Hello"}]}}`)
-	for name, read := range map[string]func(){
-		"the tab": func() {
-			w.GraphQL(w.Token(5001), `{ followingTab { recentNews { body } } }`, nil).WantData(`{"followingTab": {"recentNews": []}}`)
-		},
-		"the badge": func() {
-			w.GraphQL(w.Token(5001), `{ viewer { unreadNewsCount } }`, nil).WantData(`{"viewer": {"unreadNewsCount": 0}}`)
-		},
-		"the legacy route": func() { expect.Equal(t, "the status", w.Get(legacyRoute, w.Token(5001)).Status, http.StatusOK) },
-	} {
-		statements := strings.Join(w.Statements.During(read), "\n")
-		expect.Equal(t, "the short searches for "+name, strings.Count(statements, "name: RowsByRule "), 2)
-		expect.Equal(t, "the long searches for "+name, strings.Count(statements, "name: SiftedSeries "), 0)
-	}
-}
-
-func TestTheStatementsForANewMembersNewsDoNotGrowWithTheirFollows(t *testing.T) {
-	w := start(t)
-	// Each creator has ten items from before the follow, on a day of their own. Of the newer ones, all that an inbox holds are hidden.
-	w.Exec(`
-		insert into member (id, nickname, role) select n, 'Creator', 'CREATOR' from generate_series(101, 130) n;
-		insert into creator_following (member_id, creator_id, created_at) select 1001, n, '2026-06-14Z' from generate_series(101, 130) n`)
-	w.seed(`select n, 101 + n / 10, '2026-05-01Z'::timestamptz + n / 10 * interval '1 day' + n * interval '1 second' from generate_series(1, 299) n
-		union all select n, 101, '2026-06-15 11:00+09'::timestamptz from generate_series(300, 500) n`)
-	w.Exec(`update content set is_adult = true where id > 300`)
-	w.awaitChanges()
-	for selection, want := range map[string]string{
-		`newsGroups { nodes { count } }`: `{"newsGroups": {"nodes": [{"count": 1}]}}`,
-		`news { nodes { targetId } }`:    `{"news": {"nodes": [{"targetId": "300"}]}}`,
-		`recentNews { targetId }`:        `{"recentNews": [{"targetId": "300"}]}`,
-	} {
-		cold := w.peer()
-		statements := strings.Join(cold.Statements.During(func() {
-			cold.GraphQL(w.Token(fan), `{ followingTab { `+selection+` } }`, nil).WantData(`{"followingTab": ` + want + `}`)
-		}), "\n")
-		if searches := strings.Count(statements, "name: RowsByRule ") + strings.Count(statements, "Series :"); searches > 3 {
-			t.Errorf("%s took %d searches; want at most 3", selection, searches)
-		}
 	}
 }
 

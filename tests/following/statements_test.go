@@ -24,6 +24,24 @@ func touches(sql string, tables ...string) bool {
 // isNamed reports whether a statement has this name in its first line.
 func isNamed(sql, name string) bool { return strings.Contains(sql, "name: "+name+" ") }
 
+// buffersOf runs a statement, and returns how many pages it read.
+func (w *world) buffersOf(sql string, arguments ...any) int {
+	w.t.Helper()
+	var plan []struct {
+		Plan struct {
+			Hit  int `json:"Shared Hit Blocks"`
+			Read int `json:"Shared Read Blocks"`
+		}
+	}
+	conn, err := w.SQL.Acquire(w.t.Context())
+	proctest.Must(w.t, err)
+	defer conn.Release()
+	for range 2 { // the first run also reads the catalog
+		proctest.Must(w.t, conn.QueryRow(w.t.Context(), "explain (analyze, buffers, format json) "+sql, arguments...).Scan(&plan))
+	}
+	return plan[0].Plan.Hit + plan[0].Plan.Read
+}
+
 // hold holds back the server's first statement of a name. See apptest.Server.HoldFirst.
 func (w *world) hold(name string) (await, release func()) {
 	return w.HoldFirst(func(sql string, _ bool) bool { return isNamed(sql, name) })

@@ -18,7 +18,7 @@ const (
 	seriesSQL = `-- name: Series :many
 select * from bff.series_rows($1, $2, $3, $4, $5)`
 	siftedSeriesSQL = `-- name: SiftedSeries :many
-select * from bff.sifted_series_rows($1, $2, $3, $4, $5, $6, $7)`
+select * from bff.sifted_series_rows($1, $2, $3, $4, $5, $6, $7, $8)`
 )
 
 // A read of more rows is deep: a group needs so many only if most of its items are hidden.
@@ -36,6 +36,7 @@ func (s Feeds) Series(ctx context.Context, reads []news.SeriesRead) ([][]inbox.P
 	if reads[0].Sifts {
 		statement, arguments = siftedSeriesSQL, append(arguments,
 			core.Map(reads, func(r news.SeriesRead) time.Time { return time.UnixMicro(r.PublishedFrom) }),
+			core.Map(reads, func(r news.SeriesRead) time.Time { return time.UnixMicro(r.VisibleFrom) }),
 			core.Map(reads, func(r news.SeriesRead) bool { return r.Adult }))
 	}
 	kind := postgres.LongInboxReads
