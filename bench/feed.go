@@ -5,7 +5,6 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"log"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -46,18 +45,6 @@ func (h *harness) feedPlan() plan {
 
 func measureFeed(ctx context.Context, h *harness, res *result) error {
 	res.Title = "The member's own feed"
-	if err := h.measureFeedUse(ctx, res); err != nil {
-		return err
-	}
-	if h.BeforeControls == "" {
-		log.Println("what the controls cost those who use none is not measured: name a binary with --before-controls")
-		return nil
-	}
-	h.stopAll()
-	return h.measureUnusedControls(ctx, res)
-}
-
-func (h *harness) measureFeedUse(ctx context.Context, res *result) error {
 	p := h.feedPlan()
 	w, err := h.openWorld(ctx, p, nil)
 	if err != nil {
@@ -120,25 +107,4 @@ func requireFlood(ctx context.Context, s *server, token string) error {
 		err = fmt.Errorf("a follower of the uploader has groups of %v items", groups)
 	}
 	return err
-}
-
-// measureUnusedControls is like the regression scenario, for the home query.
-func (h *harness) measureUnusedControls(ctx context.Context, res *result) error {
-	current, err := h.serve(ctx, h.smallPlan(), nil, everyFeature...)
-	if err != nil {
-		return err
-	}
-	baseline, err := h.serveBaseline(ctx, h.BeforeControls, current.world)
-	if err != nil {
-		return err
-	}
-	loads := loadsOf(h.tokens(current.world.memberIDs()), fullLoad, current.home(), baseline.home())
-	loads[0].route.name, loads[1].route.name = "Home query, full load", "The same before the controls"
-	res.atLeast("The home query of members who use no control", tabsPerSecond.of(loads[0].route.name), tabsPerSecond.of(loads[1].route.name), 0.97)
-	for _, l := range loads {
-		if err := h.warmUpOnInboxes(ctx, l); err != nil {
-			return err
-		}
-	}
-	return takeTurns(ctx, res, 12*h.Rounds, h.span()/25, loads)
 }

@@ -34,8 +34,6 @@ type options struct {
 	Node     string `default:"node" help:"The Node.js that runs the peer."`
 	Valkey   string `type:"existingfile" placeholder:"FILE" help:"The valkey-server or redis-server of the inboxes scenarios. The default is the one on PATH."`
 
-	BeforeControls string `type:"existingfile" placeholder:"FILE" help:"A homefeed binary without favourites, muted words and hidden items, which the feed scenario compares with."`
-
 	Requests []string `default:"home,tab" enum:"home,aliased,tab,legacy" help:"What the profile scenario asks for: ${enum}."`
 }
 

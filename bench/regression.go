@@ -20,7 +20,7 @@ func measureRegression(ctx context.Context, h *harness, res *result) error {
 	if err != nil {
 		return err
 	}
-	baseline, err := h.serveBaseline(ctx, h.Baseline, current.world)
+	baseline, err := h.serveBaseline(ctx, current.world)
 	if err != nil {
 		return err
 	}
@@ -36,18 +36,18 @@ func measureRegression(ctx context.Context, h *harness, res *result) error {
 }
 
 // serveBaseline has an earlier binary seed a world like the other, and build its own chat summaries.
-func (h *harness) serveBaseline(ctx context.Context, path string, other *world) (*server, error) {
-	binary, err := os.ReadFile(path)
+func (h *harness) serveBaseline(ctx context.Context, other *world) (*server, error) {
+	binary, err := os.ReadFile(h.Baseline)
 	if err != nil {
 		return nil, err
 	}
 	p := other.plan
-	p.name, p.seeder = fmt.Sprintf("baseline-%.4x", sha256.Sum256(binary)), path
+	p.name, p.seeder = fmt.Sprintf("baseline-%.4x", sha256.Sum256(binary)), h.Baseline
 	w, err := h.openWorld(ctx, p, nil)
 	if err != nil {
 		return nil, err
 	}
-	s, err := h.startBuild(ctx, w, "Baseline", path, everyFeature...)
+	s, err := h.startBuild(ctx, w, "Baseline", h.Baseline, everyFeature...)
 	if err != nil {
 		return nil, err
 	}
