@@ -40,7 +40,7 @@ func withoutFederation(schema ast.Schema) ast.Schema {
 // because there one bad representation would fail all those of its type, with an error that names no position.
 func (ec *executionContext) resolveEntities(ctx context.Context, representations []map[string]any) ([]fedruntime.Entity, error) {
 	if len(representations) > MaxRepresentations {
-		return nil, core.FieldError(core.LimitExceeded, "representations", fmt.Sprintf("representations is over the limit of %d entities", MaxRepresentations))
+		return nil, core.FieldError(core.LimitExceeded, "representations", fmt.Sprintf("representations is over the limit of %d entities: ask for the rest in another query", MaxRepresentations))
 	}
 	checked := slices.Clone(representations)
 	for i, representation := range representations {

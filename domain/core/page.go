@@ -97,7 +97,7 @@ func CheckPageSize(field string, size int) error {
 	case size < 0:
 		return FieldError(BadUserInput, field, field+" must not be negative")
 	case size > MaxPageSize:
-		return FieldError(LimitExceeded, field, fmt.Sprintf("%s is over the limit of %d items a page", field, MaxPageSize))
+		return FieldError(LimitExceeded, field, fmt.Sprintf("%s is over the limit of %d items a page: ask for fewer", field, MaxPageSize))
 	}
 	return nil
 }

@@ -36,7 +36,7 @@ func ReadManifest(file []byte) ([]*Document, error) {
 		if text, isRepeated := texts[d.ID]; !isRepeated {
 			documents, texts[d.ID] = append(documents, d), d.Text
 		} else if text != d.Text {
-			return nil, fmt.Errorf("%s: the file also gives this id another text", d.Label())
+			return nil, fmt.Errorf("%s: the file also gives this id another text: give each text its own id", d.Label())
 		}
 	}
 	if len(documents) == 0 {

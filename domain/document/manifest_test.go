@@ -40,7 +40,7 @@ func TestABadManifestIsRefusedWithItsCause(t *testing.T) {
 		"{\"a\": \"\xb0\xa1\"}": "not UTF-8",
 
 		`{"operations": [{"id": "a", "body": "{ a }"}, {"id": "b"}]}`: `entry 2 of "operations"`,
-		`{"a": "query A { a }", "a": "query B { b }"}`:                `operation B (id "a"): the file also gives this id another text`,
+		`{"a": "query A { a }", "a": "query B { b }"}`:                `operation B (id "a"): the file also gives this id another text: give each text its own id`,
 		`{"": "fragment F on T { a } query A { a }"}`:                 `operation A (id ""): its id is empty`,
 		`{"a\u0000": "{ a }"}`:                                        "no control character",
 	} {
