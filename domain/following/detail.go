@@ -44,14 +44,12 @@ func creatorsIn(items any) []*member.Creator {
 	switch items := items.(type) {
 	case []*member.Creator:
 		return items
-	case []*Live:
-		return core.Map(items, func(l *Live) *member.Creator { return l.Creator })
-	case []*Schedule:
-		return core.Map(items, func(s *Schedule) *member.Creator { return s.Creator })
+	case *core.Page[*news.News]:
+		return creatorsIn(items.Nodes)
 	case *core.Page[*news.Group]:
-		return core.Map(items.Nodes, func(g *news.Group) *member.Creator { return g.Creator })
+		return creatorsIn(items.Nodes)
 	}
-	return core.Map(newsIn(items), func(n *news.News) *member.Creator { return n.Creator })
+	return core.Map(creatorFields(items), func(field **member.Creator) *member.Creator { return *field })
 }
 
 // newsIn returns the news among a section's items.

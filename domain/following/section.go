@@ -87,15 +87,24 @@ type Result struct {
 // of all the member's follows and of rows that were not shown, which would stay in memory with them.
 func compact[T any](items []*T) []*T {
 	copies := core.MapToPointers(items, func(item *T) T { return *item })
-	if reflect.TypeFor[T]().Kind() != reflect.Struct {
-		return copies
-	}
-	for _, item := range copies {
-		if field := reflect.ValueOf(item).Elem().FieldByName("Creator"); field.IsValid() {
-			if creator, _ := reflect.TypeAssert[*member.Creator](field); creator != nil {
-				field.Set(reflect.ValueOf(new(*creator)))
-			}
-		}
+	for _, creator := range creatorFields(copies) {
+		*creator = new(**creator)
 	}
 	return copies
+}
+
+// creatorFields returns the address of each item's Creator field that is set. It returns none unless items is a list of structs with that field.
+// So a section of a new type needs no code for its creators.
+func creatorFields(items any) (fields []**member.Creator) {
+	list := reflect.ValueOf(items)
+	if list.Kind() != reflect.Slice || list.Type().Elem().Elem().Kind() != reflect.Struct {
+		return nil
+	}
+	field, exists := list.Type().Elem().Elem().FieldByName("Creator")
+	for i := 0; exists && i < list.Len(); i++ {
+		if creator, ok := reflect.TypeAssert[**member.Creator](list.Index(i).Elem().FieldByIndex(field.Index).Addr()); ok && *creator != nil {
+			fields = append(fields, creator)
+		}
+	}
+	return fields
 }

@@ -23,3 +23,17 @@ func TestHeldItemsAreEqualToThoseReadAndKeepNoListOfCreatorsInMemory(t *testing.
 		t.Errorf("the held text is %q", *held[0])
 	}
 }
+
+func TestStreamsFindTheCreatorsInASectionOfANewType(t *testing.T) {
+	type poll struct{ Creator *member.Creator }
+	type tip struct{ Creator string }
+	author := &member.Creator{Profile: &member.Profile{ID: 1}}
+	if found := creatorsIn([]*poll{{author}, {}}); len(found) != 1 || found[0] != author {
+		t.Errorf("the creators of two polls, of which one has none, are %v; want %v", found, author)
+	}
+	for _, items := range []any{nil, new(3), []*string{new("")}, []*tip{{"a name"}}} {
+		if found := creatorsIn(items); len(found) > 0 {
+			t.Errorf("the creators of a %T are %v, want none", items, found)
+		}
+	}
+}

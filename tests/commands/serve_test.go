@@ -85,10 +85,10 @@ func TestAnOrdinaryRoleWithShortTimeoutsCanMigrateSeedAndServe(t *testing.T) {
 func TestASecondSignalEndsAShutdownAtOnce(t *testing.T) {
 	t.Parallel()
 	server := command{Env: env{"DATABASE_URL": pgtest.URL(t), "HOMEFEED_SHUTDOWN_DELAY": "1h"}}.Serve(t, "serve")
-	server.Signal(syscall.SIGTERM)
+	server.Signal(syscall.SIGINT)
 	proctest.Await(t, "/readyz to fail", func() bool { return server.Get("/readyz", "").Status == http.StatusServiceUnavailable })
 	server.Data("", `{ __typename }`) // still served, for a load balancer that has yet to notice
-	server.Signal(syscall.SIGINT)
+	server.Signal(syscall.SIGTERM)    // a shell's background job would ignore a second SIGINT
 	if status := server.Wait(); status == 0 {
 		t.Error("a shutdown that was cut short reported success")
 	}
