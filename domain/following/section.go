@@ -17,7 +17,7 @@ type Section struct {
 	Field string // its key in a response, and its label in metrics
 	Limit int    // the most items that it holds
 	// IsOptional is set if a stream holds the section only when its subscription selects the field.
-	// Such a section has the Name of the one before it in Sections.
+	// Give it to every new section, so that released apps get no event for it. Neighbours in Sections may share a Name.
 	IsOptional bool
 
 	// TouchedBy reports whether a change can alter the section, so that streams must read it again.
