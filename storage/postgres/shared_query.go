@@ -32,7 +32,7 @@ type SharedQueryTracer interface {
 // meantime. Nothing is cached, and no request joins a statement that has begun, so every result is fresh.
 //
 // Before a statement starts, the goroutines that are ready to run get a turn. On a busy server they bring more
-// requests to share it, which saves about a fifth of the statements. On an idle one there are none to wait for.
+// requests to share it, which serves about 8% more tabs. On an idle one there are none to wait for.
 type SharedQuery[In, Out any] struct {
 	name   string            // in traces
 	tracer SharedQueryTracer // nil while tracing is off
