@@ -6,18 +6,23 @@ import (
 	"fmt"
 	"net"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/homefeed-bff/homefeed/internal/testkit/mysqltest"
 	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 )
 
+// replicas numbers the replicas. Tests share a primary, and it disconnects a replica when another one comes with the same id.
+var replicas atomic.Int64
+
 // replica starts a server that replicates this world's database from now on, and returns a world on it.
 func (w *world) replica(options ...string) *world {
 	if w.isMySQL() { // the primary may or may not have GTIDs
 		options = append(options, "--gtid-mode=ON_PERMISSIVE", "--enforce-gtid-consistency=ON")
 	}
-	server, err := mysqltest.Start(w.t.Context(), w.server.Flavor, append(options, "--server-id=2", "--replicate-do-db="+w.database)...)
+	id := fmt.Sprint("--server-id=", 1+replicas.Add(1))
+	server, err := mysqltest.Start(w.t.Context(), w.server.Flavor, append(options, id, "--replicate-do-db="+w.database)...)
 	proctest.Must(w.t, err)
 	w.t.Cleanup(server.Close)
 	replica := *w
@@ -61,6 +66,7 @@ func TestAReplicasOwnLagCountsAsLag(t *testing.T) {
 		mirror := replica.follow("--admin-addr", "127.0.0.1:0")
 		replica.exec("stop replica")
 		w.exec(`delete from member`)
+		replica.awaitMirror(`round_at > $1 and problem <> ''`)
 		proctest.Await(t, "the lag to grow", func() bool { return replica.metric(mirror, lag) > 4 })
 		replica.wantIn(replica.wantExit(replica.command().Start(t, "status"), 1), "a replica that is not replicating")
 		replica.exec("start replica")
