@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/homefeed-bff/homefeed/domain/fact"
 	"github.com/homefeed-bff/homefeed/domain/inbox"
@@ -130,6 +131,33 @@ func TestEveryMemberHasTheInboxThatTheirFirstReadWouldBuild(t *testing.T) {
 	}
 	if average := rows / len(owners); average < 80 || average > 105 {
 		t.Errorf("an inbox has %d rows on average; want about 90", average)
+	}
+}
+
+func TestSeedingSurvivesADeadlockWithAReader(t *testing.T) {
+	t.Parallel()
+	db := pgtest.Open(t)
+	awaitWaiters := func(count int) {
+		proctest.Await(t, "a wait for a lock", func() bool { return column[int](t, db, `select count(*)`+pgtest.LockWaiters)[0] == count })
+	}
+	reader, err := db.Pool().Begin(t.Context())
+	proctest.Must(t, err)
+	_, err = reader.Exec(t.Context(), `set local deadlock_timeout = '10min'; select from bff.news_item`)
+	proctest.Must(t, err)
+	release := pgtest.Hold(t, db.Pool(), `select from content`)
+
+	var group errgroup.Group
+	group.Go(func() error { return seed.Run(t.Context(), db, seed.Options{Members: 2, Creators: 1}) })
+	awaitWaiters(1) // the seed has locked member, and not yet bff.news_item
+	group.Go(func() error {
+		_, err := reader.Exec(t.Context(), `select from member`)
+		return errors.Join(err, reader.Rollback(t.Context()))
+	})
+	awaitWaiters(2)
+	release()
+	proctest.Must(t, group.Wait())
+	if members := column[int](t, db, `select count(*) from member`)[0]; members != 3 {
+		t.Errorf("there are %d members, want 3", members)
 	}
 }
 

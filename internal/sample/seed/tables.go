@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 )
 
 // table pairs a table's columns with the method that writes its rows in that order.
@@ -55,10 +56,24 @@ func lockEmptyTables(ctx context.Context, tx pgx.Tx) error {
 	if err := requireEmpty(ctx, tx); err != nil {
 		return err
 	}
-	if _, err := tx.Exec(ctx, `set local maintenance_work_mem = '512MB'; lock table `+tableList()); err != nil {
+	if err := lockTables(ctx, tx); err != nil {
 		return fmt.Errorf("lock the tables: %w", err)
 	}
 	return requireEmpty(ctx, tx)
+}
+
+// lockTables gives its locks back and starts again after a deadlock, since a running server reads the tables in other orders.
+func lockTables(ctx context.Context, tx pgx.Tx) error {
+	const deadlockDetected = "40P01"
+	for {
+		err := pgx.BeginFunc(ctx, tx, func(savepoint pgx.Tx) error {
+			_, err := savepoint.Exec(ctx, `set local maintenance_work_mem = '512MB'; lock table `+tableList())
+			return err
+		})
+		if refusal, ok := errors.AsType[*pgconn.PgError](err); !ok || refusal.Code != deadlockDetected {
+			return err
+		}
+	}
 }
 
 func requireEmpty(ctx context.Context, tx pgx.Tx) error {
