@@ -51,8 +51,9 @@ func allNews(t *testing.T, server *proctest.Process) string {
 
 // startInUse serves a seeded world in which the member has a mutation's post, a mark, and a post from before an unfollow.
 func startInUse(t *testing.T, database string) *proctest.Process {
-	server, fan := seeded(t, database, nil).Serve(t, "serve"), proctest.Token(t, member)
+	command := seeded(t, database, nil)
 	homefeed(database, withFacts).Run(t, "migrate")
+	server, fan := command.Serve(t, "serve"), proctest.Token(t, member)
 	star := proctest.Token(t, creator)
 	server.Data(fan, follow)
 	server.Data(star, createPost("before the unfollow", 1))

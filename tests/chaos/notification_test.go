@@ -29,7 +29,7 @@ func TestReplicationNotifiesOfALiveButNotOfItsFirstCopy(t *testing.T) {
 	catchUp()
 	execute(t, legacy, `update live_room set channel_name = 'on' where id = 2`)
 	catchUp()
-	proctest.Await(t, "all to be sent", func() bool { return count(t, conn, hooktest.Waiting, time.Now()) == 0 })
+	proctest.Await(t, "all to be sent", func() bool { return count(t, conn, hooktest.Waiting, time.Now().Add(time.Hour)) == 0 })
 	// The copy's rows may arrive before the follow, and then reach nobody anyway. So the notifications are counted too.
 	if sent := hook.Take(); len(sent) != 1 || sent[0].String() != "LIVE:2 to 2" || count(t, conn, `select count(*) from bff.webhook_notification`) != 1 {
 		t.Errorf("sent %v, want the second live alone", sent)

@@ -30,7 +30,7 @@ func (w *world) awaitNotifications() {
 	w.t.Helper()
 	proctest.Await(w.t, "the items to be announced and all to be sent", func() bool {
 		var waiting int
-		return w.ours.QueryRow(w.t.Context(), hooktest.Waiting, time.Now()).Scan(&waiting) == nil && waiting == 0
+		return w.ours.QueryRow(w.t.Context(), hooktest.Waiting, time.Now().Add(time.Hour)).Scan(&waiting) == nil && waiting == 0
 	})
 }
 

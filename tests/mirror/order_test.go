@@ -92,6 +92,7 @@ func (w *world) outwait() {
 	for end := time.Now().Add(1500 * time.Millisecond); time.Now().Before(end); {
 		w.settle()
 	}
+	w.settle() // the last round may have begun long before the end
 }
 
 // withAndWithoutGTIDs runs a test in both of MySQL's modes, which show a commit in progress differently.

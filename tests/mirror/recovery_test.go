@@ -101,7 +101,7 @@ func TestALostPositionCopiesAgainWhileTheOldRowsAreServed(t *testing.T) {
 		w.once(0)
 		w.exec(`delete from member where id = 2; insert into member values (3, 'comes'); insert into creator_community values (1, 1, '')`)
 		w.purge()
-		unlock := w.lockTable("creator_community")
+		unlock := w.lockTable("member")
 		mirror := w.start()
 		w.awaitLockWait()
 		w.want(members, "1 stays; 2 goes")

@@ -121,6 +121,7 @@ func (r *Receiver) Await(count int) []Request {
 }
 
 // Waiting is a query that counts all that is on its way to the receiver, for the time given as $1.
+// A real clock moves on before the query runs, so a test on one gives a time well ahead.
 const Waiting = `select (select count(*) from bff.news_change) + (select count(*) from bff.webhook_live)
 	+ (select count(*) from bff.webhook_news where visible_at <= $1) + (select count(*) from bff.webhook_request where free_at > now())
 	+ (select count(*) from bff.webhook_notification where free_at < 'infinity'
