@@ -114,7 +114,7 @@ func (t *streamTrial) timeBesideWrites(ctx context.Context, res *result, l load,
 	member := func() int { return w.creators + 1 + rand.IntN(w.members) } //nolint:gosec // not a secret
 	creator := func() int64 { return creators[rand.IntN(len(creators))] } //nolint:gosec // not a secret
 	group, ctx := errgroup.WithContext(ctx)
-	stop, start := make(chan time.Time), time.Now()
+	stop := make(chan time.Time)
 	var made atomic.Int64
 	write := func(perSecond float64, writers int, do func() error) {
 		group.Go(func() error {
@@ -126,6 +126,11 @@ func (t *streamTrial) timeBesideWrites(ctx context.Context, res *result, l load,
 	write(postsPerSecond, 2, func() error { _, err := t.createPost(ctx, t.homefeed, creator()); return err })
 	group.Go(func() error {
 		defer close(stop)
+		if _, err := t.warmUp(ctx, l); err != nil { // the writers' connections are new, and no statement of a post has been planned
+			return err
+		}
+		made.Store(0)
+		start := time.Now()
 		if err := t.timeLoad(ctx, res, l); err != nil {
 			return err
 		}
