@@ -76,7 +76,7 @@ func (r *Reader) Current(ctx context.Context, viewer *member.Viewer, held *Inbox
 		return inbox, nil
 	}
 	unsaved := r.unsaved.get(viewer.ID) // before the store is read, because it may be saved just after that
-	stored, err := r.Store.Read(ctx, viewer.ID)
+	stored, err := r.readStored(ctx, viewer.ID)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -100,6 +100,16 @@ func (r *Reader) Current(ctx context.Context, viewer *member.Viewer, held *Inbox
 		r.unsaved.put(stored, inbox)
 	}
 	return inbox, nil
+}
+
+// readStored gives the store half of the time that is left, so that the rule can still answer if the store is frozen or locked.
+func (r *Reader) readStored(ctx context.Context, memberID int64) (Stored, error) {
+	if deadline, ok := ctx.Deadline(); ok {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
+		defer cancel()
+	}
+	return r.Store.Read(ctx, memberID)
 }
 
 // build reads an inbox by the rule, once for all the requests that ask until it is saved.

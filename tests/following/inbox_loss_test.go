@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/homefeed-bff/homefeed/domain/inbox"
+	"github.com/homefeed-bff/homefeed/internal/testkit/apptest"
 	"github.com/homefeed-bff/homefeed/internal/testkit/expect"
 	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 )
@@ -161,6 +162,17 @@ func TestWhileTheStoreFailsPublishingSucceedsAndNewsIsReadByTheRule(t *testing.T
 	w.AwaitLog("inboxes cannot be saved")
 	w.Exec(`alter table bff.broken rename to inbox`)
 	w.wantRead(inbox.WasBehind, fan, "1위", "Song", "Post")
+}
+
+func TestWhileTheInboxesAreLockedNewsIsReadByTheRule(t *testing.T) {
+	w := start(t)
+	w.AwaitInboxes(fan)
+	w.post(ara, "Post")
+	hasty := w.peer(apptest.Hasty)
+	w.Hold(`lock table bff.inbox`)
+	hasty.GraphQLInTime(0, w.Token(fan), `{ followingTab { recentNews { body } } }`).
+		WantData(`{"followingTab": {"recentNews": [{"body": "Post"}]}}`)
+	expect.Equal(t, "the store has failed", hasty.InboxReads(inbox.StoreFailed) > 0, true)
 }
 
 func TestAnItemShowsWhileItsCallIsStillDelivering(t *testing.T) {
