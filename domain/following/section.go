@@ -83,7 +83,7 @@ type Result struct {
 	onAir []int64 // see Tab.IsOnAir; a stream holds it with SectionOnAir, which the same changes touch
 }
 
-// compact copies items, each with its Creator if it has that field. As they were read, they point into lists
+// compact copies items, each with its creators. As they were read, they point into lists
 // of all the member's follows and of rows that were not shown, which would stay in memory with them.
 func compact[T any](items []*T) []*T {
 	copies := core.MapToPointers(items, func(item *T) T { return *item })
@@ -93,17 +93,19 @@ func compact[T any](items []*T) []*T {
 	return copies
 }
 
-// creatorFields returns the address of each item's Creator field that is set. It returns none unless items is a list of structs with that field.
-// So a section of a new type needs no code for its creators.
+// creatorFields returns the address of each exported *member.Creator field that is set, in a list of structs.
+// It returns none for other items. So a section of a new type needs no code for its creators.
 func creatorFields(items any) (fields []**member.Creator) {
 	list := reflect.ValueOf(items)
 	if list.Kind() != reflect.Slice || list.Type().Elem().Elem().Kind() != reflect.Struct {
 		return nil
 	}
-	field, exists := list.Type().Elem().Elem().FieldByName("Creator")
-	for i := 0; exists && i < list.Len(); i++ {
-		if creator, ok := reflect.TypeAssert[**member.Creator](list.Index(i).Elem().FieldByIndex(field.Index).Addr()); ok && *creator != nil {
-			fields = append(fields, creator)
+	for i := range list.Len() {
+		item := list.Index(i).Elem()
+		for j := range item.NumField() {
+			if field := item.Field(j); field.Type() == reflect.TypeFor[*member.Creator]() && field.CanSet() && !field.IsNil() {
+				fields = append(fields, field.Addr().Interface().(**member.Creator))
+			}
 		}
 	}
 	return fields

@@ -2,6 +2,7 @@ package following
 
 import (
 	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/homefeed-bff/homefeed/domain/member"
@@ -25,11 +26,12 @@ func TestHeldItemsAreEqualToThoseReadAndKeepNoListOfCreatorsInMemory(t *testing.
 }
 
 func TestStreamsFindTheCreatorsInASectionOfANewType(t *testing.T) {
-	type poll struct{ Creator *member.Creator }
+	type duet struct{ Host, Guest, unshown *member.Creator }
 	type tip struct{ Creator string }
-	author := &member.Creator{Profile: &member.Profile{ID: 1}}
-	if found := creatorsIn([]*poll{{author}, {}}); len(found) != 1 || found[0] != author {
-		t.Errorf("the creators of two polls, of which one has none, are %v; want %v", found, author)
+	host, guest := &member.Creator{Profile: &member.Profile{ID: 1}}, &member.Creator{Profile: &member.Profile{ID: 2}}
+	found := creatorsIn([]*duet{{Host: host, Guest: guest}, {Host: guest, unshown: host}})
+	if want := []*member.Creator{host, guest, guest}; !slices.Equal(found, want) {
+		t.Errorf("the creators of two duets, of which one has no guest, are %v; want %v", found, want)
 	}
 	for _, items := range []any{nil, new(3), []*string{new("")}, []*tip{{"a name"}}} {
 		if found := creatorsIn(items); len(found) > 0 {
