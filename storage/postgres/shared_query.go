@@ -10,6 +10,7 @@ import (
 	"github.com/graph-gophers/dataloader/v7"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/storage/postgres/internal/connpool"
 )
 
 const (
@@ -136,7 +137,7 @@ func (q *SharedQuery[In, Out]) runBatch(first context.Context, keys []*batchKey[
 	var values []Out
 	var err error
 	if len(callers) > 0 {
-		values, err = q.run(ctx, core.Map(callers, func(key *batchKey[In]) In { return key.request }))
+		values, err = q.run(connpool.ForBatch(ctx, len(callers)), core.Map(callers, func(key *batchKey[In]) In { return key.request }))
 	}
 	return core.Map(keys, func(key *batchKey[In]) *dataloader.Result[Out] {
 		if i := slices.Index(callers, key); i >= 0 && err == nil {

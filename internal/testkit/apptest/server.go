@@ -2,8 +2,7 @@
 // A package that uses it calls pgtest.Main from its TestMain.
 //
 // Every time-out that has a setting is a minute here, so that no test fails because the machine is slow. A test about a time-out
-// sets its own, and puts what must end within it in proctest.InTime. A test with over 32 statements at once, or over 8 of
-// one section, uses PeerForCrowd.
+// sets its own, and puts what must end within it in proctest.InTime. A test with over 32 requests at once uses PeerForCrowd.
 package apptest
 
 import (

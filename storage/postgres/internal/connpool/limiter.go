@@ -36,7 +36,7 @@ type limiter struct {
 	freeReserved int
 	forSections  int // how many more of the reserved connections may go to kinds that are not essential
 	waiting      int
-	stalled      int // of those that wait
+	stalled      int // requests, not claims
 }
 
 func newLimiter(size int, shares []*Share) *limiter {

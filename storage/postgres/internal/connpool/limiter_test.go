@@ -182,13 +182,13 @@ func TestAWaitEndsAtItsDeadlineOrAfterAMinute(t *testing.T) {
 }
 
 func TestOnlySoManyWaitInAQueueThatDoesNotMove(t *testing.T) {
-	for index, want := range map[int]int{2: maxStalledPerSection, 8: maxStalled} {
+	for batch, want := range map[int]int{0: maxStalled, 5: 6, 16: 2} {
 		synctest.Test(t, func(t *testing.T) {
 			f := newFixture(16)
-			s := f.shares[index]
+			s := f.sections[0]
 			f.fill(s, member(1))
 			for range 100 {
-				f.ask(t.Context(), &claim{share: s, caller: member(1)})
+				f.ask(t.Context(), &claim{share: s, caller: member(1), batch: batch})
 			}
 			time.Sleep(stalledAfter)
 			synctest.Wait()
@@ -196,7 +196,7 @@ func TestOnlySoManyWaitInAQueueThatDoesNotMove(t *testing.T) {
 				t.Errorf("%d wait, want %d", f.waiting, want)
 			}
 			began := time.Now()
-			if err := f.acquire(t.Context(), &claim{share: s, caller: member(1)}); !errors.Is(err, errStalled) || time.Since(began) > 0 {
+			if err := f.acquire(t.Context(), &claim{share: s, caller: member(1), batch: batch}); !errors.Is(err, errStalled) || time.Since(began) > 0 {
 				t.Errorf("one more ended after %s with %v", time.Since(began), err)
 			}
 

@@ -53,6 +53,13 @@ func ForHijack(ctx context.Context) context.Context {
 	return context.WithValue(ctx, shareKey{}, (*Share)(nil))
 }
 
+type batchKey struct{}
+
+// ForBatch marks a statement that so many requests wait for. Each of them counts towards the limit on stalled requests.
+func ForBatch(ctx context.Context, requests int) context.Context {
+	return context.WithValue(ctx, batchKey{}, requests)
+}
+
 // hooks applies the limiter in pgx's tracing hooks, which are the only ones that run before a connection is taken.
 // No use of the pool gets around them.
 type hooks struct{ *limiter }
@@ -68,7 +75,8 @@ func (h hooks) TraceAcquireStart(ctx context.Context, _ *pgxpool.Pool, _ pgxpool
 	} else if share == nil {
 		return ctx
 	}
-	c := &claim{share: share, caller: callerOf(ctx)}
+	batch, _ := ctx.Value(batchKey{}).(int)
+	c := &claim{share: share, caller: callerOf(ctx), batch: batch}
 	if err := h.acquire(ctx, c); err != nil {
 		ended, cancel := context.WithCancel(ctx)
 		cancel()

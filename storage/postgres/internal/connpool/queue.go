@@ -8,12 +8,10 @@ import (
 )
 
 // A request that waits for a connection holds one of the server's places for requests. So that work which is stuck
-// cannot take those either, only so many claims may go on waiting in a queue that does not move.
+// cannot take those either, only so many requests may go on waiting in a queue that does not move.
 const (
 	stalledAfter = 500 * time.Millisecond
 	maxStalled   = 32
-	// One claim of a tab's section stands for a batch of requests, which can be answered without that section.
-	maxStalledPerSection = 8
 	// maxWait ends the wait of work that has no earlier deadline.
 	maxWait = time.Minute
 )
@@ -24,6 +22,7 @@ var errStalled = errors.New("too many statements already wait behind others that
 type claim struct {
 	share   *Share
 	caller  caller
+	batch   int       // see ForBatch; 0 for any other statement
 	takenAt time.Time // only in a paced share
 
 	// Set only if it has to wait.
@@ -32,6 +31,9 @@ type claim struct {
 	movedAt   time.Time // when a claim ahead of it was last granted
 	isStalled bool
 }
+
+// requests returns how many requests wait for the claim.
+func (c *claim) requests() int { return max(1, c.batch) }
 
 // acquire returns once the claim is granted, or else says why it was not.
 func (l *limiter) acquire(ctx context.Context, c *claim) error {
@@ -63,7 +65,7 @@ func (l *limiter) takeOrQueue(c *claim) error {
 		return nil
 	}
 	// A claim that is stalled only by its own caller's connections says nothing of another caller's chances.
-	if !l.mayStall(s) && slices.ContainsFunc(s.queue, func(ahead *claim) bool {
+	if !l.mayStall(c) && slices.ContainsFunc(s.queue, func(ahead *claim) bool {
 		return ahead.isStalled && (ahead.caller == c.caller || s.byCaller[ahead.caller] == 0)
 	}) {
 		s.abandoned++
@@ -89,7 +91,7 @@ func (l *limiter) review(c *claim, ended error) (time.Duration, error) {
 	case ended != nil:
 	case left > 0:
 		return left, nil
-	case c.isStalled || l.mayStall(c.share):
+	case c.isStalled || l.mayStall(c):
 		l.setStalled(c, true)
 		return stalledAfter, nil
 	default:
@@ -100,20 +102,17 @@ func (l *limiter) review(c *claim, ended error) (time.Duration, error) {
 	return 0, ended
 }
 
-func (l *limiter) mayStall(s *Share) bool {
-	return l.stalled < maxStalled && (s.kind.Priority != Reserved || s.stalled < maxStalledPerSection)
-}
+func (l *limiter) mayStall(c *claim) bool { return l.stalled+c.requests() <= maxStalled }
 
 func (l *limiter) setStalled(c *claim, isStalled bool) {
 	if c.isStalled == isStalled {
 		return
 	}
-	change := -1
 	if c.isStalled = isStalled; isStalled {
-		change = 1
+		l.stalled += c.requests()
+	} else {
+		l.stalled -= c.requests()
 	}
-	l.stalled += change
-	c.share.stalled += change
 }
 
 func (l *limiter) dequeue(s *Share, at int) {

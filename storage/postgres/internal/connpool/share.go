@@ -36,7 +36,6 @@ type Share struct {
 	hasReserved bool // one of those held is a reserved connection
 	byCaller    map[caller]int
 	queue       []*claim // those that wait, oldest first
-	stalled     int
 	waits       int64
 	abandoned   int64
 	waited      time.Duration
