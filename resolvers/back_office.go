@@ -13,7 +13,7 @@ func (r queryResolver) Account(ctx context.Context, id string) (*member.Account,
 	if _, err := authorize(ctx, model.CallerKindService); err != nil {
 		return nil, err
 	}
-	return longRead(ctx, r.Resolver, func(ctx context.Context) (*member.Account, error) {
+	return longRead(ctx, r.Resolver, "account", func(ctx context.Context) (*member.Account, error) {
 		account, err := r.Members.Account(ctx, core.ParseID(id))
 		return shownAccount(account), err
 	})

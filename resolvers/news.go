@@ -26,7 +26,7 @@ func (r viewerResolver) News(
 		if creatorID != nil {
 			visible = visible.Only(core.ParseID(*creatorID))
 		}
-		return tab.Feed().Page(ctx, visible, types, page)
+		return tab.Feed().Page(ctx, visible, news.Filter{Types: types}, page)
 	})
 }
 
@@ -42,7 +42,7 @@ func (r queryResolver) NewsExplain(ctx context.Context, memberID, newsID string)
 	if _, err := authorize(ctx, model.CallerKindService); err != nil {
 		return nil, err
 	}
-	return longRead(ctx, r.Resolver, func(ctx context.Context) (*news.Verdict, error) {
+	return longRead(ctx, r.Resolver, "newsExplain", func(ctx context.Context) (*news.Verdict, error) {
 		verdict, err := r.Explainer.Explain(ctx, core.ParseID(memberID), newsID, r.Clock.Moment())
 		return &verdict, err
 	})

@@ -62,14 +62,14 @@ func paged[T any](
 	if err != nil {
 		return nil, err
 	}
-	return longRead(ctx, r, func(ctx context.Context) (*core.Page[T], error) { return read(ctx, request) })
+	return longRead(ctx, r, string(list), func(ctx context.Context) (*core.Page[T], error) { return read(ctx, request) })
 }
 
-// longRead runs a read that may search a whole inbox: within the deadline, and one at a time for each response.
-func longRead[T any](ctx context.Context, r *Resolver, read func(context.Context) (*T, error)) (*T, error) {
+// longRead runs a read that may search a whole inbox: within the deadline, and in turn with the response's other reads of that name.
+func longRead[T any](ctx context.Context, r *Resolver, name string, read func(context.Context) (*T, error)) (*T, error) {
 	ctx, cancel := context.WithTimeout(ctx, r.Deadline)
 	defer cancel()
-	unlock, err := loaders.From(ctx).LockPaging(ctx)
+	unlock, err := loaders.From(ctx).LockPaging(ctx, name)
 	if err != nil {
 		return nil, err
 	}

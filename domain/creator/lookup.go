@@ -73,7 +73,7 @@ func (l *Lookup) Posts(ctx context.Context, viewer *member.Viewer, ids []int64, 
 	if err != nil {
 		return nil, err
 	}
-	shown, err := l.Paywall.Show(ctx, viewer.ID, slices.Collect(maps.Values(posts)))
+	shown, err := l.Paywall.Show(ctx, viewer, slices.Collect(maps.Values(posts)))
 	return byID(shown), err
 }
 

@@ -2,6 +2,8 @@ package creator
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/member"
@@ -18,6 +20,8 @@ var (
 
 // PurchaseStore keeps purchases.
 type PurchaseStore interface {
+	// Latest is for a viewer who was read without their latest purchases. It returns nil rather than wait for a locked table.
+	Latest(ctx context.Context, memberID int64) (*member.LatestPurchases, error)
 	// AreActive reports of each purchase whether it was made and not refunded.
 	AreActive(ctx context.Context, purchases []Purchase) ([]bool, error)
 	// SetActive records a purchase or a refund. It fails with ErrNoPost or ErrNoBuyer, except for the refund of a stored purchase.
@@ -25,27 +29,60 @@ type PurchaseStore interface {
 }
 
 // Paywall decides to whom a paid post is locked. It caches nothing, so a purchase or a refund holds from the next read.
-type Paywall struct{ Store PurchaseStore }
+type Paywall struct {
+	Store PurchaseStore
+	// OnMissed counts a call of LockedTo that locked every paid post, because purchases could not be read.
+	OnMissed func()
+}
 
 // Access is a member's wish to read a post.
 type Access struct {
 	MemberID, PostID, CreatorID int64
 	Price                       int
-	Latest                      *member.LatestPurchases // may be nil
 }
 
 func (a Access) needsPurchase() bool { return a.Price > 0 && a.MemberID != a.CreatorID }
 
+// After this long, a stream reads its news again if it could not read the member's purchases.
+const purchaseRetry = time.Second
+
+// LockedTo is Locked for one viewer's accesses, and seldom needs a statement. While their purchases cannot be read, every paid post is locked.
+func (p *Paywall) LockedTo(ctx context.Context, viewer *member.Viewer, accesses []Access) (_ []bool, err error) {
+	arePaid := core.Map(accesses, Access.needsPurchase)
+	if !slices.Contains(arePaid, true) {
+		return arePaid, nil
+	}
+	latest := viewer.Purchases
+	if latest == nil { // a stream keeps its viewer after the lock has gone
+		if latest, err = p.Store.Latest(ctx, viewer.ID); err != nil {
+			return nil, err
+		}
+	}
+	if latest != nil {
+		if locked, err := p.locked(ctx, accesses, latest); !core.Is(err, core.Unavailable) {
+			return locked, err
+		}
+	}
+	p.OnMissed()
+	viewer.Now.Expect(viewer.Now.Time.Add(purchaseRetry))
+	return arePaid, nil
+}
+
 // Locked is the one rule for paid posts: a post with a price is locked to everyone but its creator and those with an
 // active purchase. It answers for each access in order, with at most one statement.
 func (p *Paywall) Locked(ctx context.Context, accesses []Access) ([]bool, error) {
+	return p.locked(ctx, accesses, nil)
+}
+
+// locked asks the store only about the purchases that latest, which may be nil, does not tell of.
+func (p *Paywall) locked(ctx context.Context, accesses []Access, latest *member.LatestPurchases) ([]bool, error) {
 	var (
 		unknown   []Purchase
 		unknownAt []int
 	)
 	locked := make([]bool, len(accesses))
 	for i, access := range accesses {
-		switch hasBought, isKnown := access.Latest.HasBought(access.PostID); {
+		switch hasBought, isKnown := latest.HasBought(access.PostID); {
 		case !access.needsPurchase():
 		case isKnown:
 			locked[i] = !hasBought
@@ -78,9 +115,9 @@ type ShownPost struct {
 	IsLocked bool
 }
 
-// Show returns the posts as a member gets them. A nil post stays nil.
-func (p *Paywall) Show(ctx context.Context, memberID int64, posts []*Post) ([]*ShownPost, error) {
-	locked, err := p.Locked(ctx, core.Map(posts, func(post *Post) Access { return post.accessBy(memberID) }))
+// Show returns the posts as a viewer gets them. A nil post stays nil.
+func (p *Paywall) Show(ctx context.Context, viewer *member.Viewer, posts []*Post) ([]*ShownPost, error) {
+	locked, err := p.LockedTo(ctx, viewer, core.Map(posts, func(post *Post) Access { return post.accessBy(viewer.ID) }))
 	if err != nil {
 		return nil, err
 	}

@@ -34,7 +34,8 @@ func (a Audience) ShownTo(ctx context.Context, members []*creator.VisibleCreator
 		slices.SortFunc(shown[i], newestFirst)
 	}
 	unlocked := core.Map(all, func(n *News) *Item { return n.Item })
-	if err := unlockBought(ctx, a.Paywall, unlocked, func(i int) *member.Viewer { return viewers[i] }, nil); err != nil {
+	areLocked := func(accesses []creator.Access) ([]bool, error) { return a.Paywall.Locked(ctx, accesses) }
+	if err := unlockBought(unlocked, func(i int) *member.Viewer { return viewers[i] }, areLocked); err != nil {
 		return nil, err
 	}
 	for i, news := range all {

@@ -28,8 +28,6 @@ type FeedStore interface {
 	NextDue(ctx context.Context, follows []member.Follow, now time.Time) (*time.Time, error)
 	// Records returns the items of those source keys that have one.
 	Records(ctx context.Context, sourceKeys []string) ([]Record, error)
-	// LatestPurchases is for a viewer who was read without them. It returns nil rather than wait for a locked table.
-	LatestPurchases(ctx context.Context, memberID int64) (*member.LatestPurchases, error)
 	// UnreadFrom returns the marker's time, or an earlier one if the member has unread items below it.
 	UnreadFrom(ctx context.Context, memberID int64, marker time.Time) (time.Time, error)
 	// LatestEvents returns each creator's latest events, the latest first.
@@ -43,8 +41,6 @@ type FeedStore interface {
 // ReadObserver learns how much of what was read could be shown.
 type ReadObserver interface {
 	NewsRead(read, shown int)
-	// PurchasesMissed counts a read whose paid posts all stayed locked, because purchases could not be read.
-	PurchasesMissed()
 }
 
 // Feed reads members' news.
@@ -74,13 +70,6 @@ func NewFeed(store FeedStore, inboxes *inbox.Reader, paywall *creator.Paywall, t
 // Recent returns the top of the viewer's news.
 func (f *Feed) Recent(ctx context.Context, visible *creator.VisibleCreators, limit int) ([]*News, error) {
 	return f.readUnlocked(ctx, visible, search{limit: limit})
-}
-
-// Page pages the viewer's news. With no types, it holds all of them.
-func (f *Feed) Page(ctx context.Context, visible *creator.VisibleCreators, types []Type, request core.PageRequest) (*core.Page[*News], error) {
-	// This list is paged to any depth, and few members would share the series' parts down there.
-	found, err := f.readUnlocked(ctx, visible, search{limit: request.First + 1, page: request, types: types, skipsSeries: request.After != nil})
-	return core.NewPage(request, found, func(n *News) core.Position { return n.position }), err
 }
 
 // MarkSeen moves the viewer's marker up to an item that has reached them. The item need not show any more:

@@ -3,7 +3,6 @@ package news
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/creator"
@@ -25,9 +24,6 @@ func newLockedItem(source Source, cdn core.CDN) *Item {
 	locked.IsLocked, locked.post.IsLocked, locked.paid = true, true, paid
 	return locked
 }
-
-// After this long, a stream reads its news again if it could not read the member's purchases.
-const purchaseRetry = time.Second
 
 // readUnlocked is read for news that goes to the viewer, with the paid posts unlocked that they may read.
 func (f *Feed) readUnlocked(ctx context.Context, visible *creator.VisibleCreators, s search) ([]*News, error) {
@@ -61,33 +57,22 @@ func (f *Feed) unlockForWords(ctx context.Context, viewer *member.Viewer, items 
 	return f.unlock(ctx, viewer, items)
 }
 
-// unlock is unlockBought for one viewer. While their purchases cannot be read, it leaves every paid post locked.
-func (f *Feed) unlock(ctx context.Context, viewer *member.Viewer, items []*Item) (err error) {
-	latest := viewer.Purchases
-	if latest == nil { // a stream keeps its viewer after the lock has gone
-		if latest, err = f.store.LatestPurchases(ctx, viewer.ID); err != nil {
-			return err
-		}
-	}
-	if latest != nil {
-		if err := unlockBought(ctx, f.paywall, items, func(int) *member.Viewer { return viewer }, latest); !core.Is(err, core.Unavailable) {
-			return err
-		}
-	}
-	f.observer.PurchasesMissed()
-	viewer.Now.Expect(viewer.Now.Time.Add(purchaseRetry))
-	return nil
+// unlock is unlockBought for one viewer.
+func (f *Feed) unlock(ctx context.Context, viewer *member.Viewer, items []*Item) error {
+	return unlockBought(items, func(int) *member.Viewer { return viewer }, func(accesses []creator.Access) ([]bool, error) {
+		return f.paywall.LockedTo(ctx, viewer, accesses)
+	})
 }
 
-// unlockBought replaces each paid post that its viewer may read with its unlocked form. Latest may be nil.
-func unlockBought(ctx context.Context, paywall *creator.Paywall, items []*Item, viewerOf func(i int) *member.Viewer, latest *member.LatestPurchases) error {
+// unlockBought replaces each paid post that its viewer may read with its unlocked form.
+func unlockBought(items []*Item, viewerOf func(i int) *member.Viewer, areLocked func([]creator.Access) ([]bool, error)) error {
 	var accesses []creator.Access
 	for i, item := range items {
 		if item.isLocked() {
-			accesses = append(accesses, creator.Access{MemberID: viewerOf(i).ID, PostID: item.TargetID, CreatorID: item.record.CreatorID, Price: item.paid.price, Latest: latest})
+			accesses = append(accesses, creator.Access{MemberID: viewerOf(i).ID, PostID: item.TargetID, CreatorID: item.record.CreatorID, Price: item.paid.price})
 		}
 	}
-	locked, err := paywall.Locked(ctx, accesses)
+	locked, err := areLocked(accesses)
 	if err != nil {
 		return err
 	}

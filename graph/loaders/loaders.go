@@ -47,12 +47,12 @@ type Loaders struct {
 	textsRead sync.Map     // a type's name -> *textsRead
 	textsBusy atomic.Bool  // a batch could read less text because of other responses
 
-	paging *semaphore.Weighted
+	paging sync.Map // a list's name -> *semaphore.Weighted
 }
 
 // New returns the loaders for a response to the context's caller.
 func (s *Services) New(ctx context.Context) *Loaders {
-	l := &Loaders{services: s, ctx: ctx, caller: core.CallerFrom(ctx), paging: semaphore.NewWeighted(1)}
+	l := &Loaders{services: s, ctx: ctx, caller: core.CallerFrom(ctx)}
 	l.viewer = sync.OnceValues(func() (*member.Viewer, error) { return s.ReadViewer(ctx) })
 	l.tab = sync.OnceValues(l.newTab)
 	l.characters = sync.OnceValues(l.readCharacters)
@@ -83,10 +83,12 @@ func scopeOf(ctx context.Context) *scope {
 	return s
 }
 
-// LockPaging lets a response read one page at a time. A filtered page may have to search
-// a whole inbox, and a hundred aliases of it must not do that on every connection at once.
-func (l *Loaders) LockPaging(ctx context.Context) (unlock func(), err error) {
-	return func() { l.paging.Release(1) }, l.paging.Acquire(ctx, 1)
+// LockPaging lets a response read one page of a list at a time. A filtered page may have to search a whole inbox,
+// and a hundred aliases of it must not do that on every connection at once. Other lists do not wait, so a stuck one fails alone.
+func (l *Loaders) LockPaging(ctx context.Context, list string) (unlock func(), err error) {
+	stored, _ := l.paging.LoadOrStore(list, semaphore.NewWeighted(1))
+	turn := stored.(*semaphore.Weighted)
+	return func() { turn.Release(1) }, turn.Acquire(ctx, 1)
 }
 
 // Viewer returns the caller with their follows, blocks and mutes, or nil for anyone but an active member. Its only error is an outage.

@@ -42,7 +42,7 @@ func (a *App) newAPI(ctx context.Context) (*resolvers.Resolver, error) {
 	}
 
 	items, feeds := itemdb.NewItems(a.DB), newsdb.NewFeeds(a.DB)
-	paywall, studio := &creator.Paywall{Store: itemdb.NewPurchases(a.DB)}, &creator.Studio{Store: items, Clock: a.Clock}
+	paywall, studio := &creator.Paywall{Store: itemdb.NewPurchases(a.DB), OnMissed: newsMetrics.PurchasesMissed}, &creator.Studio{Store: items, Clock: a.Clock}
 	reader := a.newReader(items, feeds, publisher.Inboxes, paywall, newsMetrics)
 	publicData := publicdata.NewService(items, reader.Members.Tracker, uint64(a.settings.CacheMiB)<<20/4, metrics.NewOversizedPublicData(a.registry))
 	metrics.NewCache(a.registry, "public_data", publicData.CacheStats)

@@ -166,6 +166,9 @@ func TestWhilePurchasesAreLockedNewsIsServedWithPaidPostsLocked(t *testing.T) {
 		WantData(`{"viewer": {"unreadNewsCount": 2}, "followingTab": {"recentNews": [
 			{"target": {"id": "2", "price": 0, "isLocked": false}}, {"target": {"id": "1", "price": 30, "isLocked": true}}]}}`)
 	expect.Contains(t, s.Metrics(), "homefeed_purchases_missed_total 1\n")
+	s.GraphQL(s.Token(fan), `{ post(id: 1) { text isLocked } followingTab { recentNews { target { ... on Post { text } } } } }`, nil).
+		WantData(`{"post": {"text": "", "isLocked": true}, "followingTab": {"recentNews": [
+			{"target": {"text": "secret text ` + strings.Repeat(".", 2000) + `"}}, {"target": {"text": ""}}]}}`)
 	s.Mutate(s.Token(host), `postDelete(id: 2)`)
 	wantLocked(t, s, fan, true)
 	release()

@@ -55,7 +55,7 @@ func (m *News) DeliverySucceeded(sincePublish time.Duration) {
 // DeliveryFailed counts a failed attempt.
 func (m *News) DeliveryFailed() { m.failed.Inc() }
 
-// PurchasesMissed counts news that was served without the member's purchases.
+// PurchasesMissed counts news or a look-up that was served without the member's purchases.
 func (m *News) PurchasesMissed() { m.noPurchases.Inc() }
 
 // NewsRead counts the rows that one read went through, and those that it showed.

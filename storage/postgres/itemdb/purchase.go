@@ -6,6 +6,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/homefeed-bff/homefeed/domain/creator"
+	"github.com/homefeed-bff/homefeed/domain/member"
 	"github.com/homefeed-bff/homefeed/storage/postgres"
 	"github.com/homefeed-bff/homefeed/storage/postgres/internal/sqlc"
 )
@@ -13,14 +14,33 @@ import (
 // Purchases implements creator.PurchaseStore.
 type Purchases struct {
 	db     *postgres.DB
+	latest *postgres.SharedQuery[int64, *member.LatestPurchases]
 	active *postgres.SharedQuery[[]creator.Purchase, []bool]
 }
 
 // NewPurchases returns the store of purchases.
 func NewPurchases(db *postgres.DB) Purchases {
-	return Purchases{db, postgres.NewSharedQuery(db, "Purchases", func(ctx context.Context, requests [][]creator.Purchase) ([][]bool, error) {
+	s := Purchases{db: db}
+	s.latest = postgres.NewSharedQuery(db, "LatestPurchases", s.readLatest)
+	s.active = postgres.NewSharedQuery(db, "Purchases", func(ctx context.Context, requests [][]creator.Purchase) ([][]bool, error) {
 		return ActivePurchases(ctx, db.On(postgres.PurchaseReads), requests)
-	})}
+	})
+	return s
+}
+
+// Latest implements creator.PurchaseStore.
+func (s Purchases) Latest(ctx context.Context, memberID int64) (*member.LatestPurchases, error) {
+	purchases, err := s.latest.Do(ctx, memberID)
+	return purchases, postgres.Failure("read the latest purchases", err)
+}
+
+func (s Purchases) readLatest(ctx context.Context, memberIDs []int64) ([]*member.LatestPurchases, error) {
+	rows, _ := s.db.On(postgres.InboxReads).Query(ctx, `select post_ids, down_to from bff.latest_purchases($1, ignores_errors => false)`, memberIDs) // its error comes out of the rows
+	found, err := pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[member.LatestPurchases])
+	if len(found) < len(memberIDs) { // the table is locked
+		found = make([]*member.LatestPurchases, len(memberIDs))
+	}
+	return found, err
 }
 
 // AreActive implements creator.PurchaseStore.
