@@ -87,11 +87,14 @@ func (t *Tab) VisibleCreators() (*creator.VisibleCreators, error) { return t.vis
 // IsOnAir reports whether one of the tab's creators is on air. While lives cannot be read, nobody is:
 // onAirLives reports that failure, and the other sections must not fail with it.
 func (t *Tab) IsOnAir(creatorID int64) bool {
-	var ids []int64
+	var (
+		ids []int64
+		err error
+	)
 	if t.reader == nil {
 		ids = t.result(SectionOnAir.Section).onAir
-	} else {
-		ids, _ = t.onAir()
+	} else if ids, err = t.onAir(); err != nil {
+		t.result(SectionOnAir.Section) // counts the failure, also if the response does not select that section
 	}
 	_, found := slices.BinarySearch(ids, creatorID)
 	return found

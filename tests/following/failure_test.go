@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -87,6 +88,27 @@ func TestASectionPastItsDeadlineLeavesTheOthers(t *testing.T) {
 	hasty.wantDegraded(whole, "UNAVAILABLE", "recentChats")
 }
 
+func TestAStuckListFailsNoOtherListOfTheSameAnswer(t *testing.T) {
+	w := start(t)
+	w.fill()
+	hasty := w.peer(apptest.Hasty)
+	w.Hold(`lock table chat_message`)
+	answer := hasty.GraphQLInTime(1, w.Token(fan), `{ a: viewer { ...news } b: viewer { chats { nodes { id } } } c: viewer { ...news } }
+		fragment news on Viewer { news(first: 1) { nodes { __typename } } }`)
+	const news = `{"news":{"nodes":[{"__typename":"News"}]}}`
+	expect.Contains(t, answer.Body, `"data":{"a":`+news+`,"b":null,"c":`+news+`}`)
+}
+
+func TestLivesThatCannotBeReadAreCountedThoughOnlyIsOnAirIsSelected(t *testing.T) {
+	w := start(t)
+	w.fill()
+	cold := w.peer()
+	w.Exec(`alter table live_room rename to broken`)
+	cold.GraphQL(w.Token(fan), `{ followingTab { followingCreators { isOnAir } } }`, nil).
+		WantData(`{"followingTab": {"followingCreators": [{"isOnAir": false}]}}`)
+	cold.WantMetric(`homefeed_sections_degraded_total{section="onAirLives"}`, 1)
+}
+
 func TestAMutationPastItsTimeOutIsCancelled(t *testing.T) {
 	w := start(t, func(s *app.Settings) { s.MutationTimeout, s.HTTP.RequestTimeout = 50*time.Millisecond, time.Hour })
 	release := w.Hold(`lock table creator_community`)
@@ -115,6 +137,27 @@ func TestALockedTableDoesNotTakeTheOtherSectionsConnections(t *testing.T) {
 			expect.Equal(t, fmt.Sprint("the ", waiting, " connections that wait are at most half the pool"), waiting <= 8, true)
 		})
 	}
+}
+
+func TestACrowdThatWaitsForALockedTableLeavesOthersAPlace(t *testing.T) {
+	const crowd, mayWait = 300, 4*16 + 32 // a batch on each of the section's connections, and those that may queue
+	w := start(t)
+	w.fill()
+	var (
+		clients  sync.WaitGroup
+		answered atomic.Int64
+	)
+	defer clients.Wait()
+	defer w.Hold(`lock table bff.chat_summary`)()
+	for range crowd {
+		clients.Go(func() {
+			w.GraphQL(w.Token(fan), `{ followingTab { recentChats { id } } }`, nil)
+			answered.Add(1)
+		})
+	}
+	proctest.Await(t, "most of the crowd to be answered without chats", func() bool { return answered.Load() >= crowd-mayWait })
+	w.GraphQLInTime(0, w.Token(fan), `{ followingTab { followingCreators { id } } }`).
+		WantData(`{"followingTab": {"followingCreators": [{"id": "1"}]}}`)
 }
 
 func TestWithoutTheMembersOwnRowsNothingIsShownAndNobodyIsToldToLogIn(t *testing.T) {
