@@ -58,13 +58,11 @@ const (
 
 // Change compares the row with its item.
 func (r SourceRow) Change(step Step) Change {
-	isRetained := !r.ReleaseAt.Before(step.Since)
 	switch item := r.Item; {
 	case item == nil:
-		if step.Announce != AnnounceNone && (isRetained || step.Announce != AnnounceRetained) {
+		if step.Announce != AnnounceNone && (step.Announce != AnnounceRetained || !r.ReleaseAt.Before(step.Since)) {
 			return Create
 		}
-	case !isRetained && item.VisibleFrom.Before(step.Since): // nobody has it, either way
 	case item.CreatorID != r.CreatorID:
 		return Replace
 	case !item.VisibleFrom.Equal(r.ReleaseAt), !item.IsFromCall && !item.PublishedAt.Equal(r.CreatedAt):

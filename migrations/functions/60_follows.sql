@@ -47,11 +47,19 @@ end $$;
 create or replace trigger date_follow_2 before update of followed_at on creator_following
     for each row when (new.followed_at is null) execute function bff.keep_follow_date();
 
--- 3. Fill what is still empty: a new row from its created_at, and any other with the present.
+-- A trigger's search_path does not have the source tables, so it reads them through a view.
+create or replace view bff.stored_follow as select member_id, creator_id, is_active, followed_at from creator_following;
+
+-- 3. Fill what is still empty: a new follow from its created_at, and any other with the present.
+-- An upsert inserts a follow that is stored already, and may then copy this date from `excluded`. An active one keeps its date.
 create or replace function bff.fill_follow_date() returns trigger
-language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
+declare
+    stored record;
 begin
-    new.followed_at := case when tg_op = 'UPDATE' then bff.following_time(new.creator_id, clock_timestamp())
+    select is_active, followed_at into stored from bff.stored_follow where member_id = new.member_id and creator_id = new.creator_id;
+    new.followed_at := case when tg_op = 'UPDATE' or not stored.is_active then bff.following_time(new.creator_id, clock_timestamp())
+                            when stored.is_active then stored.followed_at
                             when new.created_at = now() then bff.following_time(new.creator_id, now()) -- the column's default
                             else new.created_at end;
     return new;

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/homefeed-bff/homefeed/internal/app"
 	"github.com/homefeed-bff/homefeed/internal/testkit/apptest"
 	"github.com/homefeed-bff/homefeed/internal/testkit/expect"
 	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
@@ -143,6 +144,21 @@ func TestAnUnfollowIsFinalButItsReplayIsNot(t *testing.T) {
 	})
 }
 
+func TestAnUpsertWithoutADateKeepsAFollowsDateAndUndoesNoUnfollow(t *testing.T) {
+	const upsert = `insert into creator_following (member_id, creator_id, created_at, followed_at) values ($1, $2, $3, null)
+		on conflict (member_id, creator_id) do update set is_active = true, followed_at = excluded.followed_at`
+	w := start(t, apptest.AutoAnnounce)
+	w.post(1, bom, 3*day)
+	w.post(2, bom, day)
+	w.Exec(upsert, fan, bom, w.ago(2*day))
+	w.wantNews(fan, "2*")
+	w.Exec(upsert, fan, bom, w.ago(30*day))
+	w.wantNews(fan, "2*")
+	w.Exec(`update creator_following set is_active = false`)
+	w.Exec(upsert, fan, bom, w.ago(30*day))
+	w.wantNews(fan, "")
+}
+
 func TestNoNewsIsMissingOrUnreadWhenTheFollowsAreLoadedAgain(t *testing.T) {
 	eitherSetting(t, func(t *testing.T, w *world) {
 		w.follow(guest, ara, 30*day)
@@ -214,6 +230,20 @@ func TestAnItemLeavesTheNewsWhenItsRetentionEndsAndNotWhenItIsPruned(t *testing.
 	w.wantNews(fan, "1*")
 	w.Clock.Advance(time.Second)
 	w.wantNews(fan, "")
+}
+
+func TestALongerRetentionBringsWhatWasWrittenOrCorrectedOutsideTheShorterOne(t *testing.T) {
+	eitherSetting(t, func(_ *testing.T, w *world) {
+		w.follow(fan, bom, 200*day)
+		w.post(1, guest, 100*day)
+		w.announce(1)
+		w.post(2, bom, 101*day)
+		w.Exec(`update creator_community set member_id = $1 where id = 1`, bom)
+		w.wantNews(fan, "")
+		w.Stop()
+		longer := w.peer(func(s *app.Settings) { s.InboxRetention = new(365 * day) })
+		longer.wantNews(fan, map[bool]string{false: "1*", true: "1* 2*"}[w.Count(`select count(*) from bff.auto_announce`) > 0])
+	})
 }
 
 func TestAPostAndAudioOfOneInstantAndIDAreTwoItems(t *testing.T) {

@@ -86,6 +86,11 @@ func (s Facts) update(ctx context.Context, change func(stored fact.Values) fact.
 				return 0, err
 			}
 		}
+		if fact.InboxRetention.In(after) > fact.InboxRetention.In(before) { // starting anew scans for the rows that were too old to announce
+			if err := newsdb.SwitchAutoAnnounce(ctx, tx, false); err != nil {
+				return 0, err
+			}
+		}
 		if err := newsdb.SwitchAutoAnnounce(ctx, tx, fact.AutoAnnounce.In(after)); err != nil {
 			return 0, err
 		}
