@@ -120,6 +120,8 @@ linters:
       comments-only: true # SQL and Lua repeat words
     exhaustive:
       default-signifies-exhaustive: true
+      check: [switch, map]
+      explicit-exhaustive-map: true
     gocognit:
       min-complexity: 30
     nolintlint:

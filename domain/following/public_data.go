@@ -26,6 +26,7 @@ func RowOfSchedule(s *Schedule) publicdata.Row {
 	return publicdata.Row{Table: publicdata.Audios, ID: s.TargetID}
 }
 
+//exhaustive:enforce
 var tablesOfTargets = map[news.Target]publicdata.Table{
 	news.TargetCreator: publicdata.Creators, news.TargetPost: publicdata.Posts, news.TargetAudio: publicdata.Audios, news.TargetPhoto: publicdata.Photos,
 }

@@ -21,6 +21,7 @@ begin
     when 'id of a creator' then
         subjects := array[case when bff.enum_is(old.role, 'CREATOR') then old.id end,
                           case when bff.enum_is(new.role, 'CREATOR') then new.id end];
+    else subjects := array[(to_jsonb(old) ->> tg_argv[1])::bigint, (to_jsonb(new) ->> tg_argv[1])::bigint]; -- any other column, more slowly
     end case;
     insert into bff.change_log (topic, subject, source)
     select tg_argv[0], subject, tg_table_name from (values (subjects[1]), (nullif(subjects[2], subjects[1]))) as changed (subject)
@@ -45,7 +46,7 @@ create or replace function bff.read_columns(source_table name) returns text[] la
     when 'chat_message' then '{id, chat_room_id, participant_id, message_type, message, is_active, created_at}'
 end::text[];
 
--- Has a table's changes logged under a topic. The subject is one of the columns that bff.log_change knows.
+-- Has a table's changes logged under a topic. The subject is the column that holds the id to log.
 -- The triggers are named for the topic, unless a table has it twice and so needs another name.
 create or replace procedure bff.watch(relation regclass, topic text, subject text, trigger_name text default null) language plpgsql as $$
 declare

@@ -9,6 +9,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/following"
 	"github.com/homefeed-bff/homefeed/domain/news"
 	"github.com/homefeed-bff/homefeed/graph"
 	"github.com/homefeed-bff/homefeed/internal/testkit/expect"
@@ -36,4 +37,16 @@ func TestEveryKindOfNewsHasItsSQLAndItsPlaceInTheSchema(t *testing.T) {
 	}
 	values := core.Map(graph.NewExecutableSchema(graph.Config{}).Schema().Types["NewsType"].EnumValues, func(v *ast.EnumValueDefinition) string { return v.Name })
 	expect.Equal(t, "the values of NewsType", slices.Sorted(slices.Values(values)), slices.Sorted(slices.Values(types)))
+}
+
+// These fields of a target can change while its news item stays the same, so a stream must compare them.
+func TestStreamsKnowTheChangingFieldsOfEveryTarget(t *testing.T) {
+	schema := graph.NewExecutableSchema(graph.Config{}).Schema()
+	for _, target := range schema.PossibleTypes["NewsTarget"] {
+		for _, field := range []string{"isAdult", "price", "releaseAt", "publicData"} {
+			name := target.Name + "." + field
+			isKnown := slices.ContainsFunc(following.Details, func(d *following.Detail) bool { return slices.Contains(d.Fields, name) })
+			expect.Equal(t, name+" is in following.Details", isKnown, target.Fields.ForName(field) != nil)
+		}
+	}
 }

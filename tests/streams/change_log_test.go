@@ -74,6 +74,16 @@ func names(t *testing.T, s *apptest.Server, sql string, arguments ...any) []stri
 	return found
 }
 
+func TestANewTableIsWatchedByAColumnOfAnyName(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	s.Exec(`create table duet (host_id bigint); call bff.watch('duet', 'creator', 'host_id')`)
+	s.Exec(`insert into duet values (1); update duet set host_id = 20; delete from duet`)
+	if sum := s.Count(`select sum(subject) from bff.change_log where topic = 'creator' and source = 'duet'`); sum != 1+(1+20)+20 {
+		t.Errorf("the logged subjects add up to %d", sum)
+	}
+}
+
 func TestAChangeInvalidatesOnlyTheCachesThatReadItsTable(t *testing.T) {
 	t.Parallel()
 	s := start(t)
