@@ -30,4 +30,3 @@ drop trigger if exists log_room on chat_message;
 drop function if exists bff.chat_changes(integer);
 drop function if exists bff.tab_chats(bigint[], integer);
 drop function if exists bff.rewrite_chat_summaries(bigint[], integer);
-drop function if exists bff.refresh_chat_summaries(integer, integer, integer);

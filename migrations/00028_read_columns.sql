@@ -2,4 +2,3 @@
 
 -- +goose Up
 drop procedure if exists bff.watch(regclass, text, text);
-drop function if exists bff.changed_creators(pg_snapshot);

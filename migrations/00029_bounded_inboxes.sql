@@ -14,7 +14,6 @@ from (select k.member_id, array_agg(i.id) as item_ids
 where m.member_id = late.member_id;
 delete from bff.news_change where source_table = 'creator_following';
 drop trigger if exists queue_new on creator_following;
-drop function if exists bff.remaining_items(bigint, bigint, boolean, integer);
 
 -- No inbox exists yet, so nothing is left to deliver. The jobs find no row, and end.
 delete from bff.delivery;
