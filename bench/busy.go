@@ -13,14 +13,17 @@ const (
 	messagesPerChange = 10
 )
 
-func measureBusy(ctx context.Context, h *harness, res *result) error {
+func measureBusy(ctx context.Context, h *harness, res *result) (err error) {
 	res.Title = "32 connections, while another system writes"
-	p := h.smallPlan()
-	p.busy = true
-	graphQL, legacy, peer, err := h.compareWithPeer(ctx, res, p, (*world).memberIDs, fullLoad)
-	res.atLeast("GraphQL tabs a second, beside a writer", tabsPerSecond.of(graphQL), tabsPerSecond.of(peer), 6)
-	res.atLeast("Legacy route tabs a second, beside a writer", tabsPerSecond.of(legacy), tabsPerSecond.of(peer), 6)
-	return err
+	ours, theirs, tokens, err := h.serveBesidePeer(ctx, h.smallPlan(), (*world).memberIDs)
+	if err != nil {
+		return err
+	}
+	defer keepWriting(ctx, ours.world, &err)()
+	res.atLeast("Home queries a second, beside a writer", tabsPerSecond.of(ours.home().name), tabsPerSecond.of(theirs.home().name), 6)
+	res.atLeast("Plain tabs a second, beside a writer", tabsPerSecond.of(ours.graphQL().name), tabsPerSecond.of(theirs.graphQL().name), 6)
+	res.atLeast("Legacy route tabs a second, beside a writer", tabsPerSecond.of(ours.legacy().name), tabsPerSecond.of(theirs.graphQL().name), 6)
+	return h.alternate(ctx, res, loadsOf(tokens, fullLoad, theirs.home(), ours.home(), ours.graphQL(), theirs.graphQL(), ours.legacy())...)
 }
 
 const (

@@ -13,11 +13,11 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// The subscriptions that select what the plain tab and the home query do of the tab.
+// The subscriptions that select what the plain tab and the home query do. A subscription has the badge in its tab.
 var (
 	plainSubscription = "subscription { followingTabChanged { sections tab " + tabSelection + " } }"
-	homeSubscription  = regexp.MustCompile(`(?s).*followingTab (\{.*\})\s*\}\s*(fragment .*)`).
-				ReplaceAllString(homeQuery, "subscription { followingTabChanged { sections tab $1 } } $2")
+	homeSubscription  = regexp.MustCompile(`(?s).*followingTab \{(.*)\}\s*\}\s*(fragment .*)`).
+				ReplaceAllString(homeQuery, "subscription { followingTabChanged { sections tab { unreadNewsCount $1 } } } $2")
 )
 
 // listeners is a set of graphql-transport-ws clients with the same subscription.

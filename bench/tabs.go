@@ -88,25 +88,12 @@ func measureLatency(ctx context.Context, h *harness, res *result) error {
 func measureManyFollows(ctx context.Context, h *harness, res *result) error {
 	p := h.largePlan()
 	res.Title = fmt.Sprintf("A member with %s follows in the large world, 1 connection", figure(float64(min(manyFollows, p.creators))))
-	graphQL, _, peer, err := h.compareWithPeer(ctx, res, p, func(*world) []int64 { return []int64{collector} }, 1)
+	ours, theirs, tokens, err := h.serveBesidePeer(ctx, p, func(*world) []int64 { return []int64{collector} })
 	if err != nil {
 		return err
 	}
-	res.atMost("The plain tab's median, a member with 5,000 follows", medianLatency.of(graphQL), medianLatency.of(peer), 1)
-	return nil
-}
-
-// compareWithPeer times the plain tab on homefeed's two routes and on the peer, and returns their names in the result.
-func (h *harness) compareWithPeer(ctx context.Context, res *result, p plan, members func(*world) []int64, connections int) (graphQL, legacy, peer string, err error) {
-	ours, theirs, tokens, err := h.serveBesidePeer(ctx, p, members)
-	if err != nil {
-		return "", "", "", err
-	}
-	if p.busy {
-		defer keepWriting(ctx, ours.world, &err)()
-	}
-	loads := loadsOf(tokens, connections, ours.graphQL(), theirs.graphQL(), ours.legacy())
-	return ours.graphQL().name, ours.legacy().name, theirs.graphQL().name, h.alternate(ctx, res, loads...)
+	res.atMost("The plain tab's median, a member with 5,000 follows", medianLatency.of(ours.graphQL().name), medianLatency.of(theirs.graphQL().name), 1)
+	return h.alternate(ctx, res, loadsOf(tokens, 1, ours.graphQL(), theirs.graphQL(), ours.legacy())...)
 }
 
 // serveBesidePeer runs both servers over one world, and makes sure that they give the members the same tabs.

@@ -58,7 +58,6 @@ type plan struct {
 	extraSQL          string
 	extraArguments    pgx.NamedArgs
 	seeder            string // a homefeed binary that seeds it with its own schema, instead of this checkout
-	busy              bool   // another system writes while it is measured
 }
 
 func (h *harness) plan(name string, members, creators int) plan {
