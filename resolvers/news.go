@@ -26,7 +26,7 @@ func (r viewerResolver) News(
 		if creatorID != nil {
 			visible = visible.Only(core.ParseID(*creatorID))
 		}
-		return tab.Feed().Page(ctx, visible, news.Filter{Types: types}, page)
+		return tab.Feed().Page(ctx, visible, types, page)
 	})
 }
 

@@ -92,7 +92,7 @@ func PageSection(first int, after *string, given *news.Filter) (*Section, error)
 	request, err := news.List.Request(first, after)
 	args, filter := argumentsOf(first, after, given)
 	return with(pageField, args, func(ctx context.Context, t *Tab, visible *creator.VisibleCreators) (*core.Page[*news.News], int, error) {
-		return counted(t.feed.Page(ctx, visible, filter, request))
+		return counted(t.feed.FilteredPage(ctx, visible, filter, request))
 	}, compactPage), err
 }
 

@@ -72,6 +72,13 @@ func (f *Feed) Recent(ctx context.Context, visible *creator.VisibleCreators, lim
 	return f.readUnlocked(ctx, visible, search{limit: limit})
 }
 
+// Page pages the viewer's news. With no types, it holds all of them.
+func (f *Feed) Page(ctx context.Context, visible *creator.VisibleCreators, types []Type, request core.PageRequest) (*core.Page[*News], error) {
+	// This list is paged to any depth, and few members would share the series' parts down there.
+	found, err := f.readUnlocked(ctx, visible, search{limit: request.First + 1, page: request, types: types, skipsSeries: request.After != nil})
+	return core.NewPage(request, found, func(n *News) core.Position { return n.position }), err
+}
+
 // MarkSeen moves the viewer's marker up to an item that has reached them. The item need not show any more:
 // it may have been deleted or hidden since their screen was drawn, and the badge must clear all the same.
 func (f *Feed) MarkSeen(ctx context.Context, viewer *member.Viewer, sourceKey string) error {

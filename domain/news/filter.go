@@ -31,11 +31,11 @@ func (f Filter) creatorsOf(visible *creator.VisibleCreators) *creator.VisibleCre
 
 func isAmong(types []Type, t Type) bool { return len(types) == 0 || slices.Contains(types, t) }
 
-// Page pages the viewer's news that passes a filter.
-func (f *Feed) Page(ctx context.Context, visible *creator.VisibleCreators, filter Filter, request core.PageRequest) (*core.Page[*News], error) {
+// FilteredPage pages the viewer's news that passes a filter. It shares its cursors with Page.
+// Streams read it again for each post, so unlike Page it uses the cached series at any depth.
+func (f *Feed) FilteredPage(ctx context.Context, visible *creator.VisibleCreators, filter Filter, request core.PageRequest) (*core.Page[*News], error) {
 	visible = filter.creatorsOf(visible)
 	s := search{limit: request.First + 1, page: request, types: filter.Types, onlyUnread: filter.UnreadOnly}
-	s.skipsSeries = request.After != nil // news is paged to any depth, and few members would share the series' parts down there
 	if filter.UnreadOnly {
 		end, err := f.unreadEnd(ctx, visible)
 		if err != nil {
