@@ -57,7 +57,8 @@ language plpgsql security definer set search_path = pg_catalog, pg_temp set enab
 declare
     stored record;
 begin
-    select is_active, followed_at into stored from bff.stored_follow where member_id = new.member_id and creator_id = new.creator_id;
+    select is_active, followed_at into stored from bff.stored_follow where member_id = new.member_id and creator_id = new.creator_id
+    for no key update; -- waits for an unfollow that has yet to commit
     new.followed_at := case when tg_op = 'UPDATE' or not stored.is_active then bff.following_time(new.creator_id, clock_timestamp())
                             when stored.is_active then stored.followed_at
                             when new.created_at = now() then bff.following_time(new.creator_id, now()) -- the column's default

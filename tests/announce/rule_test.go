@@ -10,6 +10,7 @@ import (
 	"github.com/homefeed-bff/homefeed/internal/app"
 	"github.com/homefeed-bff/homefeed/internal/testkit/apptest"
 	"github.com/homefeed-bff/homefeed/internal/testkit/expect"
+	"github.com/homefeed-bff/homefeed/internal/testkit/pgtest"
 	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 )
 
@@ -154,8 +155,12 @@ func TestAnUpsertWithoutADateKeepsAFollowsDateAndUndoesNoUnfollow(t *testing.T) 
 	w.wantNews(fan, "2*")
 	w.Exec(upsert, fan, bom, w.ago(30*day))
 	w.wantNews(fan, "2*")
-	w.Exec(`update creator_following set is_active = false`)
-	w.Exec(upsert, fan, bom, w.ago(30*day))
+	commit := w.begin(`update creator_following set is_active = false`)
+	var upserting sync.WaitGroup
+	upserting.Go(func() { w.Exec(upsert, fan, bom, w.ago(30*day)) })
+	proctest.Await(t, "the upsert to wait for the unfollow", func() bool { return w.Count(`select count(*)`+pgtest.LockWaiters) > 0 })
+	commit()
+	upserting.Wait()
 	w.wantNews(fan, "")
 }
 
