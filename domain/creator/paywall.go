@@ -46,6 +46,14 @@ func (a Access) needsPurchase() bool { return a.Price > 0 && a.MemberID != a.Cre
 // After this long, a stream reads its news again if it could not read the member's purchases.
 const purchaseRetry = time.Second
 
+type needsPurchasesKey struct{}
+
+// NeedingPurchases makes LockedTo wait for purchases, or fail without them. It is for the look-ups of a stream's event,
+// since no later event would correct a post that they had locked.
+func NeedingPurchases(ctx context.Context) context.Context {
+	return context.WithValue(ctx, needsPurchasesKey{}, true)
+}
+
 // LockedTo is Locked for one viewer's accesses, and seldom needs a statement. While their purchases cannot be read, every paid post is locked.
 func (p *Paywall) LockedTo(ctx context.Context, viewer *member.Viewer, accesses []Access) (_ []bool, err error) {
 	arePaid := core.Map(accesses, Access.needsPurchase)
@@ -53,6 +61,9 @@ func (p *Paywall) LockedTo(ctx context.Context, viewer *member.Viewer, accesses 
 		return arePaid, nil
 	}
 	latest := viewer.Purchases
+	if ctx.Value(needsPurchasesKey{}) != nil {
+		return p.locked(ctx, accesses, latest)
+	}
 	if latest == nil { // a stream keeps its viewer after the lock has gone
 		if latest, err = p.Store.Latest(ctx, viewer.ID); err != nil {
 			return nil, err

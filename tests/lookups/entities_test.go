@@ -164,13 +164,13 @@ func TestTheNumberOfStatementsDoesNotGrowWithTheEntities(t *testing.T) {
 		typeName, id, fields string
 		statements           int // beside the member's
 	}{
-		{"Creator", "%d", `isOnAir notificationLevel posts(first: 2) { nodes { id } }`, 4}, // the levels, the pages, their posts and purchases
-		{"Post", "%d", `text publicData creator { nickname }`, 3},                          // the posts, purchases and their creators
+		{"Creator", "%d", `isOnAir notificationLevel posts(first: 2) { nodes { id } }`, 3}, // the levels, the pages and their posts
+		{"Post", "%d", `text publicData creator { nickname }`, 2},                          // the posts and their creators
 		{"Audio", "%d", `detail creator { nickname }`, 2},
 		{"Photo", "%d", `detail creator { nickname }`, 2},
 		{"LiveRoom", "%d", `title creator { nickname }`, 2},
 		{"Live", "%d", `title creator { isOnAir }`, 0},
-		{"News", "COMMUNITY_POST:%d", `isUnread creator { isOnAir } target { ... on Post { text } }`, 3}, // the items, then the posts and purchases
+		{"News", "COMMUNITY_POST:%d", `isUnread creator { isOnAir } target { ... on Post { text } }`, 2}, // the items, then the posts
 		{"Viewer", "10", `calendarUrl chats { nodes { id } } posts(first: 1) { nodes { id } }`, 3},
 	} {
 		var ids []string

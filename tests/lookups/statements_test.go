@@ -35,7 +35,7 @@ func (w world) statements(query string) int {
 func TestTheNumberOfStatementsDoesNotGrowWithAList(t *testing.T) {
 	w := start(t)
 	const lists = `isOnAir posts(first: 2) { nodes { text } } audios(first: 2) { nodes { id } } liveRooms(first: 2) { nodes { id } }`
-	const ofLists = 3 + 1 + 1 // the posts' page, texts and purchases; the audio; the lives
+	const ofLists = 2 + 1 + 1 // the posts' page and texts; the audio; the lives
 	const ofNews = 1          // the inbox
 	// Each takes one statement for the member, too.
 	queries := map[string]int{
@@ -45,7 +45,7 @@ func TestTheNumberOfStatementsDoesNotGrowWithAList(t *testing.T) {
 		`{ viewer { following { edges { node { ` + lists + ` } } } } }`:                               ofLists,
 		`{ viewer { schedule { nodes { creator { ` + lists + ` } } } } }`:                             2 + ofLists,
 		`{ viewer { news { edges { node { creator { ` + lists + ` } } } } } }`:                        ofNews + ofLists,
-		`{ followingTab { recentNews { target { ... on Post { text } ... on Audio { detail } } } } }`: ofNews + 3,
+		`{ followingTab { recentNews { target { ... on Post { text } ... on Audio { detail } } } } }`: ofNews + 2,
 		// The creators of posts are one level, and those of audio another.
 		`{ followingTab { recentNews { target { ... on Post { creator { ` + lists + ` } }
 		   ... on Audio { creator { audios(first: 2) { nodes { id } } } } } } } }`: ofNews + ofLists + 1,
@@ -66,7 +66,7 @@ func TestAliasesOfALookUpShareItsStatements(t *testing.T) {
 	for id := 101; id <= 120; id++ {
 		fmt.Fprintf(&fields, `c%[1]d: creator(id: %[1]d) { id } p%[1]d: post(id: "%[1]d") { text } a%[1]d: audio(id: %[1]d) { id } l%[1]d: liveRoom(id: %[1]d) { id } `, id)
 	}
-	expect.Equal(t, "the member, posts, purchases, audio and lives", w.statements("{"+fields.String()+"}"), 5)
+	expect.Equal(t, "the member, posts, audio and lives", w.statements("{"+fields.String()+"}"), 4)
 }
 
 func TestAliasesWithOtherArgumentsGetTheirOwnPages(t *testing.T) {

@@ -225,3 +225,23 @@ func TestAStreamUnlocksABoughtPostWhenPurchasesCanBeReadAgain(t *testing.T) {
 	s.Clock.Advance(time.Second)
 	st.wantChange(news)
 }
+
+func TestAnEventsLookUpWaitsForPurchasesSinceNoLaterEventWouldUnlockThePost(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	s.Exec(`insert into creator_community (id, member_id, content, price, created_at) values (1, 1, 'secret', 5, '2026-06-14Z');
+		insert into post_purchase (member_id, post_id) values (10, 1)`)
+	s.Mutate(s.ServiceToken(), `postAnnounce(id: 1)`)
+	st := sse.subscribe(t, s, s.Token(fan), `subscription { followingTabChanged { tab { onAirLives { id } recentNews { target { ... on Post { text } } } } } }`)
+	st.next()
+	idleSectionReads(t, s)
+	release := s.Hold(`lock table post_purchase`)
+	goLive(s, singer)
+	proctest.Await(t, "the look-up to wait", func() bool {
+		return s.Count(`select count(*) from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock' and query ~ 'from post_purchase'`) > 0
+	})
+	release()
+	if e := st.next(); !e.shows("secret") {
+		t.Errorf("want the bought post's text, got %v and %s", e.Errors, e.Data.Change.Tab)
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
+	"github.com/homefeed-bff/homefeed/domain/creator"
 	"github.com/homefeed-bff/homefeed/internal/telemetry/tracing"
 )
 
@@ -148,7 +149,7 @@ func (sub *subscription) render(ctx context.Context, event reflect.Value) (*grap
 	}
 	bounded, cancel := context.WithTimeout(ctx, s.WorkTimeout)
 	defer cancel()
-	response := s.run(s.Scope(bounded), sub.op, sub.op.definition, replay)
+	response := s.run(s.Scope(creator.NeedingPurchases(bounded)), sub.op, sub.op.definition, replay)
 	return response, context.Cause(ctx)
 }
 

@@ -31,7 +31,7 @@ func NewNews(reg prometheus.Registerer) *News {
 		rows:        counters(reg, "homefeed_inbox_rows_written_total", "Rows added to inboxes.").WithLabelValues(),
 		read:        counters(reg, "homefeed_news_read_total", "Inbox rows read.").WithLabelValues(),
 		shown:       counters(reg, "homefeed_news_shown_total", "Inbox rows that were read and shown.").WithLabelValues(),
-		noPurchases: counters(reg, "homefeed_purchases_missed_total", "Reads of news that left paid posts locked, because purchases could not be read.").WithLabelValues(),
+		noPurchases: counters(reg, "homefeed_purchases_missed_total", "Reads that left paid posts locked, because purchases could not be read.").WithLabelValues(),
 		delay: histograms(reg, "homefeed_delivery_delay_seconds", "Time from publishing an item to its last inbox row.",
 			prometheus.ExponentialBuckets(.005, 4, 9)).WithLabelValues(),
 	}
