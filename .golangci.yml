@@ -120,8 +120,6 @@ linters:
       comments-only: true # SQL and Lua repeat words
     exhaustive:
       default-signifies-exhaustive: true
-      check: [switch, map]
-      explicit-exhaustive-map: true
     gocognit:
       min-complexity: 30
     nolintlint:

@@ -26,14 +26,20 @@ func RowOfSchedule(s *Schedule) publicdata.Row {
 	return publicdata.Row{Table: publicdata.Audios, ID: s.TargetID}
 }
 
-//exhaustive:enforce
-var tablesOfTargets = map[news.Target]publicdata.Table{
-	news.TargetCreator: publicdata.Creators, news.TargetPost: publicdata.Posts, news.TargetAudio: publicdata.Audios, news.TargetPhoto: publicdata.Photos,
-}
-
 // RowOfNews names the row of an item's target, which for a ranking is the ranked creator or audio.
 func RowOfNews(n *news.News) publicdata.Row {
-	return publicdata.Row{Table: tablesOfTargets[n.Target()], ID: n.TargetID}
+	row := publicdata.Row{ID: n.TargetID}
+	switch n.Target() {
+	case news.TargetCreator:
+		row.Table = publicdata.Creators
+	case news.TargetPost:
+		row.Table = publicdata.Posts
+	case news.TargetAudio:
+		row.Table = publicdata.Audios
+	case news.TargetPhoto:
+		row.Table = publicdata.Photos
+	}
+	return row
 }
 
 // publicDataDetails has one detail for each type, so that a post's likes wake no stream that selects only a creator's publicData.

@@ -102,7 +102,7 @@ func creatorFields(items any) (fields []**member.Creator) {
 	}
 	for i := range list.Len() {
 		item := list.Index(i).Elem()
-		for j := range item.NumField() {
+		for j := range item.NumField() { //nolint:modernize // Fields would build a description of every field of every item
 			if field := item.Field(j); field.Type() == reflect.TypeFor[*member.Creator]() && field.CanSet() && !field.IsNil() {
 				fields = append(fields, field.Addr().Interface().(**member.Creator))
 			}
