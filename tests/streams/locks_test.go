@@ -13,6 +13,7 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/inbox"
 	"github.com/homefeed-bff/homefeed/internal/app"
 	"github.com/homefeed-bff/homefeed/internal/testkit/apptest"
+	"github.com/homefeed-bff/homefeed/internal/testkit/pgtest"
 	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 )
 
@@ -210,12 +211,17 @@ func TestEventsThatWaitForALockedTableHoldUpNoOtherStream(t *testing.T) {
 	}
 }
 
-func TestAStreamUnlocksABoughtPostWhenPurchasesCanBeReadAgain(t *testing.T) {
-	t.Parallel()
-	s := start(t)
+// addBoughtPost announces a paid post that the fan has bought. Its text is "secret".
+func addBoughtPost(s *apptest.Server) {
 	s.Exec(`insert into creator_community (id, member_id, content, price, created_at) values (1, 1, 'secret', 5, '2026-06-14Z');
 		insert into post_purchase (member_id, post_id) values (10, 1)`)
 	s.Mutate(s.ServiceToken(), `postAnnounce(id: 1)`)
+}
+
+func TestAStreamUnlocksABoughtPostWhenPurchasesCanBeReadAgain(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	addBoughtPost(s)
 	release := s.Hold(`lock table post_purchase`)
 	st := socket.watch(t, s, fan)
 	if tab := string(st.query()); strings.Contains(tab, "secret") || !strings.Contains(tab, "COMMUNITY_POST:1") {
@@ -229,16 +235,14 @@ func TestAStreamUnlocksABoughtPostWhenPurchasesCanBeReadAgain(t *testing.T) {
 func TestAnEventsLookUpWaitsForPurchasesSinceNoLaterEventWouldUnlockThePost(t *testing.T) {
 	t.Parallel()
 	s := start(t)
-	s.Exec(`insert into creator_community (id, member_id, content, price, created_at) values (1, 1, 'secret', 5, '2026-06-14Z');
-		insert into post_purchase (member_id, post_id) values (10, 1)`)
-	s.Mutate(s.ServiceToken(), `postAnnounce(id: 1)`)
+	addBoughtPost(s)
 	st := sse.subscribe(t, s, s.Token(fan), `subscription { followingTabChanged { tab { onAirLives { id } recentNews { target { ... on Post { text } } } } } }`)
 	st.next()
 	idleSectionReads(t, s)
 	release := s.Hold(`lock table post_purchase`)
 	goLive(s, singer)
 	proctest.Await(t, "the look-up to wait", func() bool {
-		return s.Count(`select count(*) from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock' and query ~ 'from post_purchase'`) > 0
+		return s.Count(`select count(*)`+pgtest.LockWaiters+` and query ~ 'from post_purchase'`) > 0
 	})
 	release()
 	if e := st.next(); !e.shows("secret") {
