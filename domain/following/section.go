@@ -29,11 +29,8 @@ type Section struct {
 	// where reading the section does not find that out.
 	Expect func(context.Context, *Tab) error
 
-	// isInline spares a goroutine. Such sections are read in turn, so each must need all that those before it need,
-	// or it would not fail alone.
-	isInline bool
-	read     func(context.Context, *Tab) (items any, count int, err error)
-	compact  func(items any) any
+	read    func(context.Context, *Tab) (items any, count int, err error)
+	compact func(items any) any
 
 	arguments arguments
 }

@@ -21,7 +21,7 @@ func add[T any](section Section, read ReadFunc[T]) SectionOf[T] {
 
 // SectionCreators holds the followed creators.
 var SectionCreators = add(Section{
-	Name: "FOLLOWING_CREATORS", Field: "followingCreators", Limit: 20, isInline: true,
+	Name: "FOLLOWING_CREATORS", Field: "followingCreators", Limit: 20,
 	TouchedBy: Cause.touchesCreator,
 }, func(_ context.Context, t *Tab, limit int) ([]*member.Creator, error) {
 	visible, err := t.VisibleCreators()
@@ -38,7 +38,7 @@ func (t *Tab) FollowingCreators() ([]*member.Creator, error) {
 
 // SectionOnAir holds their lives that are on air.
 var SectionOnAir = add(Section{
-	Name: "ON_AIR_LIVES", Field: "onAirLives", Limit: 10, isInline: true,
+	Name: "ON_AIR_LIVES", Field: "onAirLives", Limit: 10,
 	TouchedBy: func(c Cause) bool { return c.Is(CreatorTopic, "live_room") },
 }, func(_ context.Context, t *Tab, limit int) ([]*Live, error) {
 	lives, err := t.lives()

@@ -107,22 +107,10 @@ func (t *Tab) Feed() *news.Feed { return t.feed }
 // Unread counts the viewer's unread news. The tab must be from NewTab, and have a viewer.
 func (t *Tab) Unread() (int, error) { return t.unread() }
 
-// Read reads sections in parallel, and returns a result for each. They must be given in the tab's order.
+// Read reads sections in parallel, and returns a result for each.
 func (t *Tab) Read(sections []*Section) []Result {
-	isInline := func(section *Section) bool { return section.isInline || t.reader == nil }
 	results := make([]Result, len(sections))
-	var reads sync.WaitGroup
-	for i, section := range sections {
-		if !isInline(section) {
-			core.Go(&reads, func() { results[i] = t.result(section) })
-		}
-	}
-	for i, section := range sections {
-		if isInline(section) {
-			results[i] = t.result(section)
-		}
-	}
-	reads.Wait()
+	core.InParallel(len(sections), func(i int) { results[i] = t.result(sections[i]) })
 	return results
 }
 

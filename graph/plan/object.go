@@ -3,7 +3,6 @@ package plan
 import (
 	"context"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -97,24 +96,16 @@ func inParallel[V any](loads []loadFunc[V]) loadFunc[V] {
 		return loads[0]
 	}
 	return func(ctx context.Context, a *answer, level []V) {
-		var (
-			running  sync.WaitGroup
-			panicked atomic.Pointer[error]
-		)
-		last := len(loads) - 1
-		for _, load := range loads[:last] {
-			core.Go(&running, func() {
-				err := core.Attempt(ctx, 0, func(ctx context.Context) error {
-					load(ctx, a, level)
-					return nil
-				})
-				if err != nil {
-					panicked.Store(&err)
-				}
+		var panicked atomic.Pointer[error]
+		core.InParallel(len(loads), func(i int) {
+			err := core.Attempt(ctx, 0, func(ctx context.Context) error {
+				loads[i](ctx, a, level)
+				return nil
 			})
-		}
-		loads[last](ctx, a, level)
-		running.Wait()
+			if err != nil {
+				panicked.Store(new(err))
+			}
+		})
 		if cause := panicked.Load(); cause != nil {
 			panic(*cause) // gqlgen recovers only on the goroutine that has called the plan
 		}
