@@ -3,11 +3,9 @@ package postgres
 import (
 	"context"
 	"runtime"
-	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
-
-	"github.com/graph-gophers/dataloader/v7"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/storage/postgres/internal/connpool"
@@ -31,50 +29,33 @@ type SharedQueryTracer interface {
 //
 // A request is sent at once while few statements are running, and otherwise with all the others that came in the
 // meantime. Nothing is cached, and no request joins a statement that has begun, so every result is fresh.
-//
-// Before a statement starts, the goroutines that are ready to run get a turn. On a busy server they bring more
-// requests to share it, which serves about 8% more tabs. On an idle one there are none to wait for.
 type SharedQuery[In, Out any] struct {
 	name   string            // in traces
 	tracer SharedQueryTracer // nil while tracing is off
 	run    func(context.Context, []In) ([]Out, error)
-	loader *dataloader.Loader[*batchKey[In], Out]
+	turns  chan struct{} // has an element for each statement that runs in its turn
 
-	mu        sync.Mutex
-	free      int  // statements that may still start at once; below zero while full or overdue batches run too
-	queued    int  // keys that the loader has not yet handed to runBatch
-	isFlushed bool // a batch is on its way there
+	mu   sync.Mutex
+	open *batch[In, Out] // which the next request joins, or nil
 }
 
-// batchKey is one caller's request.
-type batchKey[In any] struct {
-	request In
-	left    <-chan struct{} // closed when the caller stops waiting
-	done    chan struct{}   // closed when the statement has ended; the loader's own wait cannot be cancelled
-}
+// batch is the requests of one statement. The first caller sends it.
+type batch[In, Out any] struct {
+	requests []In
+	full     chan struct{}
+	waiting  atomic.Int32 // callers; the last to leave cancels the statement
+	cancel   context.CancelFunc
 
-// isAbandoned reports whether nobody waits for the key's result.
-func (k *batchKey[In]) isAbandoned() bool {
-	select {
-	case <-k.left:
-		return true
-	default:
-		return false
-	}
+	done    chan struct{} // closed once these are set
+	results []Out
+	err     error
 }
 
 // NewSharedQuery returns a statement whose run gives a result for each request, in order. The statements of a tab are written and
 // scanned by hand, because sqlc cannot type an unnest of several arrays or an array with nulls, and would copy every row.
 func NewSharedQuery[In, Out any](db *DB, name string, run func(context.Context, []In) ([]Out, error)) *SharedQuery[In, Out] {
 	tracer, _ := db.tracer.(SharedQueryTracer)
-	q := &SharedQuery[In, Out]{name: name, tracer: tracer, run: run, free: max(1, runtime.GOMAXPROCS(0)/2)}
-	q.loader = dataloader.NewBatchedLoader(q.runBatch,
-		dataloader.WithCache[*batchKey[In], Out](&dataloader.NoCache[*batchKey[In], Out]{}),
-		dataloader.WithBatchCapacity[*batchKey[In], Out](maxBatchSize),
-		dataloader.WithInputCapacity[*batchKey[In], Out](maxBatchSize),
-		dataloader.WithWait[*batchKey[In], Out](maxBatchWait),
-	)
-	return q
+	return &SharedQuery[In, Out]{name: name, tracer: tracer, run: run, turns: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))}
 }
 
 // Do runs the statement for one request, perhaps together with others.
@@ -84,107 +65,82 @@ func (q *SharedQuery[In, Out]) Do(ctx context.Context, request In) (none Out, er
 		ctx, end = q.tracer.TraceSharedQuery(ctx, q.name)
 		defer func() { end(err) }()
 	}
-	q.mu.Lock()
-	if q.free > 0 && q.queued == 0 {
-		q.free--
-		q.mu.Unlock()
-		runtime.Gosched()
-		q.mu.Lock()
-		if q.queued == 0 {
-			q.mu.Unlock()
-			return q.runAlone(ctx, request)
+	b, place := q.join(request)
+	if place == 0 {
+		hasTurn := q.awaitTurn(b)
+		if len(b.requests) == 1 {
+			q.answer(ctx, b, hasTurn)
+			return b.result(place)
 		}
-		q.free++
+		// The statement is everybody's, so it neither ends with this caller nor waits for their other connections.
+		shared, cancel := context.WithCancel(core.WithCaller(context.WithoutCancel(ctx), core.Caller{}))
+		b.cancel = cancel
+		go func() {
+			defer cancel()
+			q.answer(connpool.ForBatch(shared, len(b.requests)), b, hasTurn)
+		}()
 	}
-	key := &batchKey[In]{request: request, left: ctx.Done(), done: make(chan struct{})}
-	q.queued++
-	result := q.loader.Load(ctx, key)
-	q.flush()
-	q.mu.Unlock()
-
 	select {
 	case <-ctx.Done():
+		if b.waiting.Add(-1) == 0 {
+			b.cancel()
+		}
 		return none, ctx.Err()
-	case <-key.done:
-		return result()
+	case <-b.done:
+		return b.result(place)
 	}
 }
 
-func (q *SharedQuery[In, Out]) runAlone(ctx context.Context, request In) (none Out, err error) {
-	defer q.ended()
-	results, err := q.run(ctx, []In{request})
-	if err != nil {
-		return none, err
+func (b *batch[In, Out]) result(place int) (none Out, _ error) {
+	if b.err != nil {
+		return none, b.err
 	}
-	return results[0], nil
+	return b.results[place], nil
 }
 
-// runBatch is the loader's batch function. Its context is the first caller's.
-func (q *SharedQuery[In, Out]) runBatch(first context.Context, keys []*batchKey[In]) []*dataloader.Result[Out] {
-	q.began(len(keys))
-	defer q.ended()
-	callers := slices.DeleteFunc(slices.Clone(keys), (*batchKey[In]).isAbandoned)
-	defer func() {
-		for _, key := range callers {
-			close(key.done)
-		}
-	}()
-	// The statement is everybody's, so it does not wait for the first caller's other connections.
-	ctx, cancel := context.WithCancel(core.WithCaller(context.WithoutCancel(first), core.Caller{}))
-	defer cancel()
-	go cancelWhenAllLeave(ctx, cancel, callers)
-
-	var values []Out
-	var err error
-	if len(callers) > 0 {
-		values, err = q.run(connpool.ForBatch(ctx, len(callers)), core.Map(callers, func(key *batchKey[In]) In { return key.request }))
-	}
-	return core.Map(keys, func(key *batchKey[In]) *dataloader.Result[Out] {
-		if i := slices.Index(callers, key); i >= 0 && err == nil {
-			return &dataloader.Result[Out]{Data: values[i]}
-		}
-		return &dataloader.Result[Out]{Error: err}
-	})
-}
-
-func cancelWhenAllLeave[In any](statement context.Context, cancel context.CancelFunc, callers []*batchKey[In]) {
-	for _, key := range callers {
-		select {
-		case <-key.left:
-		case <-statement.Done():
-			return
-		}
-	}
-	cancel()
-}
-
-func (q *SharedQuery[In, Out]) began(keys int) {
+func (q *SharedQuery[In, Out]) join(request In) (b *batch[In, Out], place int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.free, q.queued, q.isFlushed = q.free-1, q.queued-keys, false
-	q.flush()
+	if q.open == nil {
+		q.open = &batch[In, Out]{requests: make([]In, 0, maxBatchSize), full: make(chan struct{}), done: make(chan struct{})}
+	}
+	b = q.open
+	b.waiting.Add(1)
+	if b.requests = append(b.requests, request); len(b.requests) == maxBatchSize {
+		q.open = nil
+		close(b.full)
+	}
+	return b, len(b.requests) - 1
 }
 
-func (q *SharedQuery[In, Out]) ended() {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if q.queued == 0 {
-		q.free++
-		return
-	}
-	go func() {
+// awaitTurn returns when the batch's statement may start, and lets no further request join it. A full or overdue batch needs no turn.
+func (q *SharedQuery[In, Out]) awaitTurn(b *batch[In, Out]) (hasTurn bool) {
+	overdue := time.NewTimer(maxBatchWait)
+	defer overdue.Stop()
+	select {
+	case q.turns <- struct{}{}:
+		hasTurn = true
+		// The goroutines that are ready to run go first. On a busy server they bring more requests to share
+		// the statement, which serves about 8% more tabs. On an idle one there are none to wait for.
 		runtime.Gosched()
-		q.mu.Lock()
-		defer q.mu.Unlock()
-		q.free++
-		q.flush()
-	}()
+	case <-b.full:
+	case <-overdue.C:
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.open == b {
+		q.open = nil
+	}
+	return hasTurn
 }
 
-// flush sends the waiting batch if a statement may start. The caller holds the lock.
-func (q *SharedQuery[In, Out]) flush() {
-	if q.free > 0 && q.queued > 0 && !q.isFlushed {
-		q.isFlushed = true
-		q.loader.Flush()
+func (q *SharedQuery[In, Out]) answer(ctx context.Context, b *batch[In, Out], hasTurn bool) {
+	b.err = core.Attempt(ctx, 0, func(ctx context.Context) (err error) {
+		b.results, err = q.run(ctx, b.requests)
+		return err
+	})
+	close(b.done)
+	if hasTurn {
+		<-q.turns
 	}
 }

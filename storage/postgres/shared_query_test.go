@@ -38,7 +38,7 @@ func newDoubler() doubler {
 		}
 		return core.Map(requests, func(n int) int { return 2 * n }), err
 	})
-	g.free = 1
+	g.turns = make(chan struct{}, 1)
 	return doubler{g, began}
 }
 
@@ -149,7 +149,7 @@ func TestASharedStatementsFailureReachesEveryCallerAndLetsTheNextOneRun(t *testi
 	}
 }
 
-func TestACallerWhoLeftBeforeTheStatementBeganIsNotReadFor(t *testing.T) {
+func TestAFirstCallerWhoLeavesBeforeTheStatementBeginsFailsNobodyElse(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		d := newDoubler()
 		gone, leave := context.WithCancel(t.Context())
@@ -158,7 +158,11 @@ func TestACallerWhoLeftBeforeTheStatementBeganIsNotReadFor(t *testing.T) {
 		await := d.start(t.Context(), 3)
 		leave()
 		close(d.next(t, 1).end)
-		close(d.next(t, 3).end)
+		shared := d.next(t, 2, 3)
+		if err := shared.ctx.Err(); err != nil {
+			t.Errorf("the statement has ended with %v", err)
+		}
+		close(shared.end)
 		if got, err := await(); got != 6 || err != nil {
 			t.Errorf("the answer to 3 is %d, %v", got, err)
 		}
