@@ -40,7 +40,7 @@ func (l limitedListener) Accept() (net.Conn, error) {
 			slot, err = l.server.limits.ExcessConnections.Acquire(context.Background())
 		}
 		if err == nil {
-			return &countedConn{Conn: accepted, slot: slot, excess: excess}, nil
+			return &countedConn{joiningConn: joiningConn{Conn: accepted}, slot: slot, excess: excess}, nil
 		}
 		l.server.options.Observer.Refused(TooManyConnections)
 		_ = accepted.Close() // nothing was written
@@ -48,7 +48,7 @@ func (l limitedListener) Accept() (net.Conn, error) {
 }
 
 type countedConn struct {
-	net.Conn
+	joiningConn
 	slot   *concurrency.Slot
 	excess error // set if the connection is over the limit
 }

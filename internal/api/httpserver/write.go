@@ -24,7 +24,7 @@ func Write(w http.ResponseWriter, r *http.Request, status int, contentType strin
 	}
 	header["Content-Length"] = []string{strconv.Itoa(len(body))}
 	w.WriteHeader(status)
-	_, _ = w.Write(body) // a client that has gone cannot be told
+	writeJoined(w, r, body)
 }
 
 // NotModified gives the answer an ETag made from content, and sends 304 if the client has that one. Call it
