@@ -17,7 +17,7 @@ type Address struct {
 	// Name tells one Valkey or Redis from another, and holds no secret. It has the URL's scheme, its hosts in order,
 	// and the master's name and the database's number where those apply.
 	Name      string
-	newDriver func(timeout time.Duration) goredis.UniversalClient
+	newDriver func(timeout time.Duration) driver
 }
 
 const (
@@ -54,7 +54,7 @@ func parseServer(text string) (Address, error) {
 	if err != nil {
 		return Address{}, err
 	}
-	return Address{fmt.Sprintf("%s/%d", parsed.Addr, parsed.DB), func(timeout time.Duration) goredis.UniversalClient {
+	return Address{fmt.Sprintf("%s/%d", parsed.Addr, parsed.DB), func(timeout time.Duration) driver {
 		o := *parsed
 		o.ContextTimeoutEnabled, o.DialTimeout, o.ReadTimeout, o.WriteTimeout = true, timeout, timeout, timeout
 		o.DialerRetries, o.MaxRetryBackoff = 1, retryPause
@@ -72,7 +72,7 @@ func parseCluster(text string) (Address, error) {
 	if u, err := url.Parse(text); err != nil || !slices.Contains([]string{"", "/", "/0"}, u.Path) {
 		return Address{}, errors.New("a cluster has only database 0, and the driver would ignore another")
 	}
-	return Address{hosts(parsed.Addrs), func(timeout time.Duration) goredis.UniversalClient {
+	return Address{hosts(parsed.Addrs), func(timeout time.Duration) driver {
 		o := *parsed
 		o.ContextTimeoutEnabled, o.DialTimeout, o.ReadTimeout, o.WriteTimeout = true, timeout, timeout, timeout
 		o.DialerRetries, o.MaxRetryBackoff, o.ClusterStateReloadInterval = 1, retryPause, slotsMaxAge
@@ -90,7 +90,7 @@ func parseSentinel(text string) (Address, error) {
 		return Address{}, errors.New("the URL must lead to one primary")
 	}
 	name := fmt.Sprintf("%s/%d?master_name=%s", hosts(parsed.SentinelAddrs), parsed.DB, url.QueryEscape(parsed.MasterName))
-	return Address{name, func(timeout time.Duration) goredis.UniversalClient {
+	return Address{name, func(timeout time.Duration) driver {
 		o := *parsed
 		o.ContextTimeoutEnabled, o.DialTimeout, o.ReadTimeout, o.WriteTimeout = true, timeout, timeout, timeout
 		o.DialerRetries, o.MaxRetryBackoff, o.MaxRetries = 1, retryPause, 1

@@ -28,7 +28,7 @@ type breaker struct {
 type isProbe struct{}
 
 // addBreakers gives each of the driver's servers a breaker.
-func addBreakers(driver goredis.UniversalClient) {
+func addBreakers(driver driver) {
 	add := func(server *goredis.Client) { server.AddHook(&breaker{server: server}) }
 	switch driver := driver.(type) {
 	case *goredis.ClusterClient:

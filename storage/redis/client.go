@@ -40,9 +40,18 @@ func (s Settings) Check() error {
 
 func init() { goredis.SetLogger(driverLog{}) } // the driver has one logger for the whole process
 
+// driver holds a goredis.UniversalClient. With that type or a Pipeliner in a field, Go would compile wrappers
+// for the client's hundreds of methods again in every package that uses this one, which takes seconds for each.
+type driver interface {
+	AddHook(hook goredis.Hook)
+	LRange(ctx context.Context, key string, start, stop int64) *goredis.StringSliceCmd
+	HMGet(ctx context.Context, key string, fields ...string) *goredis.SliceCmd
+	Close() error
+}
+
 // client connects on first use, so homefeed starts while Redis is away.
 type client struct {
-	driver  goredis.UniversalClient
+	driver  driver
 	timeout time.Duration
 }
 
@@ -66,7 +75,7 @@ func sendAll[C goredis.Cmder](ctx context.Context, c client, commands []C) (firs
 	for len(commands) > 0 {
 		batch := commands[:min(len(commands), pipelineLength)]
 		commands = commands[len(batch):]
-		pipeline := c.driver.Pipeline()
+		pipeline := c.driver.(goredis.UniversalClient).Pipeline()
 		for _, command := range batch {
 			_ = pipeline.Process(ctx, command) // it only queues
 		}

@@ -75,9 +75,9 @@ func keepsLastChannels(t *testing.T, group *redistest.Group) {
 		proctest.Must(t, err)
 		expect.Equal(t, "the last channels", found, map[int64]int64{10: 100 + id})
 	}
-	expect.Equal(t, "the legacy hash", locations.driver.HGetAll(t.Context(), "LOCATION:STATE5").Val(), map[string]string{"10": "105"})
+	expect.Equal(t, "the legacy hash", locations.driver.(goredis.Cmdable).HGetAll(t.Context(), "LOCATION:STATE5").Val(), map[string]string{"10": "105"})
 
-	proctest.Must(t, locations.driver.HSet(t.Context(), "homefeed:visited-at:5", "20", "1").Err()) // as one server names it
+	proctest.Must(t, locations.driver.(goredis.Cmdable).HSet(t.Context(), "homefeed:visited-at:5", "20", "1").Err()) // as one server names it
 	proctest.Must(t, locations.DeleteMembers(t.Context(), members))
 	for _, primary := range group.Primaries {
 		expect.Equal(t, "the keys that are left", primary.Client.Keys(t.Context(), "*").Val(), []string{})
@@ -92,7 +92,7 @@ func boundsMemory(t *testing.T, store *Inboxes) {
 			_, _, err := store.Append(t.Context(), []int64{member}, inboxtest.Rows(row), rows)
 			proctest.Must(t, err)
 		}
-		bytes, err := store.driver.MemoryUsage(t.Context(), inboxKey(member), 0).Result()
+		bytes, err := store.driver.(goredis.Cmdable).MemoryUsage(t.Context(), inboxKey(member), 0).Result()
 		if t.Log("bytes:", bytes); err != nil || bytes > 8000 {
 			t.Errorf("the inbox takes %d bytes, with the error %v", bytes, err)
 		}

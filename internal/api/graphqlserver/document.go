@@ -54,9 +54,9 @@ type documents struct {
 	schema  *ast.Schema
 	planner plan.Planner
 	rules   []validator.RuleFunc
-	cache   *otter.Cache[string, *document] // by text
+	cache   textCache[*document] // by text
 	// published has a cache of its own, by hash, so that no flood of other texts pushes a published document out.
-	published *otter.Cache[string, *document]
+	published textCache[*document]
 }
 
 func newDocuments(schema *ast.Schema, planner plan.Planner, introspection bool) *documents {
@@ -69,12 +69,18 @@ func newDocuments(schema *ast.Schema, planner plan.Planner, introspection bool) 
 	}
 }
 
-func newDocumentCache(maxBytes uint64) *otter.Cache[string, *document] {
+func newDocumentCache(maxBytes uint64) textCache[*document] {
 	return otter.Must(&otter.Options[string, *document]{
 		MaximumWeight: maxBytes,
 		Weigher:       func(_ string, doc *document) uint32 { return uint32(doc.bytes) },
 		Executor:      runInline,
 	})
+}
+
+// textCache is an otter.Cache, whose generic methods Go would otherwise compile again in every package that uses this one.
+type textCache[V any] interface {
+	GetIfPresent(key string) (V, bool)
+	Set(key string, value V) (V, bool)
 }
 
 // runInline makes a cache evict in the call that adds to it, so that a flood cannot outrun eviction.

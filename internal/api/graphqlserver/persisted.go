@@ -28,7 +28,7 @@ type persistedQuery struct {
 //
 // gqlgen's extension is not used: it stores a text before anything has checked it, and gives its refusals no code.
 type persistedQueries struct {
-	texts *otter.Cache[string, string]
+	texts textCache[string]
 }
 
 func newPersistedQueries() persistedQueries {
