@@ -29,11 +29,12 @@ const (
 
 // DB is a pool of connections to homefeed's database.
 type DB struct {
-	connections *connpool.Pool // statements reach it through DB.On
-	queue       Queue
-	tracer      pgx.QueryTracer
-	requests    atomic.Int64 // see PauseForRequests
-	changeLogID atomic.Int64
+	connections  *connpool.Pool // statements reach it through DB.On
+	forListeners *pgxpool.Pool
+	queue        Queue
+	tracer       pgx.QueryTracer
+	requests     atomic.Int64 // see PauseForRequests
+	changeLogID  atomic.Int64
 }
 
 // Queue is the part of River's client that inserts jobs. With the client's own type here, Go would compile
@@ -59,11 +60,13 @@ func Open(ctx context.Context, url string, tracer pgx.QueryTracer) (*DB, error) 
 	}
 	configureConnections(config)
 
-	connections, err := connpool.New(ctx, config, tracer, workKinds)
+	db := &DB{tracer: tracer}
+	if db.forListeners, err = newListenerPool(ctx, config); err == nil {
+		db.connections, err = connpool.New(ctx, config, tracer, workKinds)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("create the connection pool: %w", err)
 	}
-	db := &DB{connections: connections, tracer: tracer}
 	if err = db.checkServer(ctx); err == nil {
 		// The cooldown is also how long River leaves workers untold of further jobs.
 		db.queue, err = river.NewClient(riverpgxv5.New(db.Pool()), &river.Config{Schema: PrivateSchema, FetchCooldown: river.FetchCooldownMin})
@@ -89,4 +92,7 @@ func (db *DB) ChangeLogID() int64 { return db.changeLogID.Load() }
 func (db *DB) SetChangeLogID(id int64) { db.changeLogID.Store(id) }
 
 // Close waits for the connections in use and closes the pool.
-func (db *DB) Close() { db.Pool().Close() }
+func (db *DB) Close() {
+	db.forListeners.Close()
+	db.Pool().Close()
+}

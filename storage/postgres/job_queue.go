@@ -4,26 +4,30 @@ import (
 	"context"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
-
-	"github.com/homefeed-bff/homefeed/storage/postgres/internal/connpool"
 )
 
 // QueueDriver returns the driver for a River client that works jobs, and the context to start that client with.
 func (db *DB) QueueDriver(ctx context.Context) (context.Context, riverdriver.Driver[pgx.Tx]) {
-	return db.On(JobQueue).Context(ctx), queueDriver{riverpgxv5.New(db.Pool())}
+	return db.On(JobQueue).Context(ctx), queueDriver{riverpgxv5.New(db.Pool()), db.forListeners}
 }
 
-// queueDriver keeps River's listener out of the queue's share, because it takes its connection out of the pool for good.
-type queueDriver struct{ *riverpgxv5.Driver }
+// queueDriver keeps River's listener out of the main pool, because it takes its connection for good.
+type queueDriver struct {
+	*riverpgxv5.Driver
+	forListeners *pgxpool.Pool
+}
 
 func (d queueDriver) GetListener(params *riverdriver.GetListenenerParams) riverdriver.Listener {
-	return queueListener{d.Driver.GetListener(params)}
+	return riverpgxv5.New(d.forListeners).GetListener(params)
 }
 
-type queueListener struct{ riverdriver.Listener }
-
-func (l queueListener) Connect(ctx context.Context) error {
-	return l.Listener.Connect(connpool.ForHijack(ctx))
+// newListenerPool returns a pool that connects only when it is asked to. A listener reads no table, so it needs no search_path.
+func newListenerPool(ctx context.Context, main *pgxpool.Config) (*pgxpool.Pool, error) {
+	config := main.Copy()
+	config.MinConns, config.MinIdleConns, config.AfterConnect, config.ConnConfig.Tracer = 0, 0, nil, nil
+	config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return true } // River does not retry its first LISTEN
+	return pgxpool.NewWithConfig(ctx, config)
 }

@@ -48,11 +48,6 @@ func (p *Pool) Share(index int) *Share { return p.limiter.shares[index] }
 // Pgx returns the pool for libraries that need its type. See Share.Context.
 func (p *Pool) Pgx() *pgxpool.Pool { return p.pgx }
 
-// ForHijack exempts a connection that is taken in order to be removed from the pool, and so is never released.
-func ForHijack(ctx context.Context) context.Context {
-	return context.WithValue(ctx, shareKey{}, (*Share)(nil))
-}
-
 type batchKey struct{}
 
 // ForBatch marks a statement that so many requests wait for. Each of them counts towards the limit on stalled requests.
@@ -72,8 +67,6 @@ func (h hooks) TraceAcquireStart(ctx context.Context, _ *pgxpool.Pool, _ pgxpool
 	share, isNamed := ctx.Value(shareKey{}).(*Share)
 	if !isNamed {
 		share = h.shares[len(h.shares)-1]
-	} else if share == nil {
-		return ctx
 	}
 	batch, _ := ctx.Value(batchKey{}).(int)
 	c := &claim{share: share, caller: callerOf(ctx), batch: batch}
