@@ -41,9 +41,15 @@ var Resolvers = map[string]bool{
 	"Viewer.liveRooms":          true,
 }
 
-// FallibleMethods holds the fields that are answered by a method which takes a context or can fail.
+// WholeTexts holds the texts that are read only when they are selected. Each is a method that fails if its text was not read.
+var WholeTexts = map[string]bool{
+	"Audio.detail": true,
+	"Photo.detail": true,
+	"Post.text":    true,
+}
+
+// FallibleMethods holds the other fields that are answered by a method which takes a context or can fail.
 var FallibleMethods = map[string]bool{
-	"Audio.detail":                     true,
 	"Channel.messages":                 true,
 	"FollowingTab.followingCreators":   true,
 	"FollowingTab.onAirLives":          true,
@@ -59,7 +65,5 @@ var FallibleMethods = map[string]bool{
 	"Message.emojiCounts":              true,
 	"Message.commentCount":             true,
 	"NewsGroup.items":                  true,
-	"Photo.detail":                     true,
-	"Post.text":                        true,
 	"Server.lastChannel":               true,
 }

@@ -10,13 +10,13 @@ import (
 //go:embed reads.gotpl
 var readsTemplate string
 
-// readsPlugin lists the fields below the root that can read the database, so that the query cost cannot miss one.
+// readsPlugin lists the fields below the root that can read the database or hold a whole text, so that the query cost cannot miss one.
 type readsPlugin struct{}
 
 func (readsPlugin) Name() string { return "reads" }
 
 func (readsPlugin) GenerateCode(data *codegen.Data) error {
-	var fields struct{ Resolvers, Methods []string }
+	var fields struct{ Resolvers, Methods, Texts []string }
 	for _, object := range data.Objects {
 		if object.Root || object.IsReserved() {
 			continue
@@ -25,6 +25,8 @@ func (readsPlugin) GenerateCode(data *codegen.Data) error {
 			switch coordinate := object.Name + "." + field.Name; {
 			case field.IsResolver:
 				fields.Resolvers = append(fields.Resolvers, coordinate)
+			case mayFail(field) && !field.MethodHasContext && field.Type.Name() == "String":
+				fields.Texts = append(fields.Texts, coordinate)
 			case mayFail(field):
 				fields.Methods = append(fields.Methods, coordinate)
 			}

@@ -20,6 +20,7 @@ const (
 	readCost        = 100 // a field that may run a statement of its own
 	groupCost       = 10  // counting the items of a group of news
 	laterGroupsCost = 400 // a page of groups after a cursor, which may load that day of every followed creator
+	wholeTextCost   = 80
 	defaultListSize = 10
 	bytesPerValue   = 1000 // long text weighs as many values
 	bytesPerAlias   = 32   // and so does a long alias, which every row repeats
@@ -38,13 +39,10 @@ var listSizes = map[string]int{
 	"Message.emojiCounts": 3,
 }
 
-// longTexts holds the fields that are served whole, and may be tens of kilobytes long.
+// longTexts holds the fields that may be tens of kilobytes long. Those of graph.WholeTexts are added to it.
 var longTexts = map[string]float64{
-	"Post.text":       80,
-	"Audio.detail":    80,
-	"Photo.detail":    80,
 	"Message.content": 10,
-	"_Service.sdl":    80,
+	"_Service.sdl":    wholeTextCost,
 }
 
 // bulky holds the fields that can make an answer far larger than its cost says. They are usually small, so they
@@ -78,11 +76,8 @@ func selects(tree *fieldTree, matches func(coordinate string) bool) bool {
 
 // inMemory holds the fields that read nothing, although they have a resolver or can fail. Every other such field costs a read.
 var inMemory = map[string]bool{
-	"Post.text":           true,
 	"Post.imageUrl":       true,
-	"Audio.detail":        true,
 	"Audio.coverImageUrl": true,
-	"Photo.detail":        true,
 	"Photo.coverImageUrl": true,
 	"NewsGroup.items":     true,
 }
@@ -103,6 +98,9 @@ func isLookUp(coordinate string) bool {
 func init() {
 	for _, section := range following.Sections {
 		listSizes["FollowingTab."+section.Field] = section.Limit
+	}
+	for coordinate := range graph.WholeTexts {
+		longTexts[coordinate] = wholeTextCost
 	}
 }
 
