@@ -85,6 +85,16 @@ func findKind(matches func(*Kind) bool) *Kind {
 // Such an item shows its rank as its body, for seven days.
 func (k *Kind) IsRanking() bool { return k.Table == "" }
 
+// Rankings lists the kinds of ranking that are about the rows of this kind's table, and show only while those do.
+func (k *Kind) Rankings() (types []Type) {
+	for _, kind := range kinds {
+		if kind.IsRanking() && kind.Target == k.Target {
+			types = append(types, kind.Type)
+		}
+	}
+	return types
+}
+
 // Key returns "{TYPE}:{targetId}": the source key of a table's row, and the start of a ranking's.
 func (t Type) Key(targetID int64) string {
 	return string(t) + ":" + strconv.FormatInt(targetID, 10)

@@ -33,3 +33,32 @@ func TestRankedAudioNotifiesWhenItsReleaseIsBroughtForward(t *testing.T) {
 	w.Clock.Advance(time.Minute)
 	w.want("CONTENT_RANKING:7:week to 101 102")
 }
+
+// rankAudioInAnHour ranks an audio from an hour on. hide runs before that, and then the hour passes.
+func rankAudioInAnHour(t *testing.T, hide func(*world)) *world {
+	t.Helper()
+	w := start(t, noCooldown)
+	w.Exec(`insert into content (id, member_id, title, created_at) values (7, 1, 'Song', $1)`, w.Clock.Now().Add(-48*time.Hour))
+	w.mutate(w.ServiceToken(), `contentRankingPublish(input: {periodKey: "week", visibleFrom: `+w.in(time.Hour)+`, entries: [{audioId: 7, rank: 1}]})`, "")
+	hide(w)
+	w.Clock.Advance(3 * time.Hour)
+	w.readNewerPost()
+	w.WantMetric(suppressed("hidden"), 1)
+	return w
+}
+
+func TestARankingWhoseAudioIsHiddenAtItsTimeNotifiesOnceWhenItShows(t *testing.T) {
+	w := rankAudioInAnHour(t, func(w *world) { w.Exec(`update content set is_active = false`) })
+	w.Exec(`update content set is_active = true`)
+	w.want("CONTENT_RANKING:7:week to 101 102")
+	w.wantUnread(101, 1)
+
+	w.Exec(`update content set is_active = false; update content set is_active = true`)
+	w.want()
+}
+
+func TestRestoringRankedAudioNotifiesNobody(t *testing.T) {
+	w := rankAudioInAnHour(t, func(w *world) { w.Mutate(w.ServiceToken(), `audioDelete(id: 7)`) })
+	w.Mutate(w.ServiceToken(), `audioRestore(id: 7)`)
+	w.want()
+}

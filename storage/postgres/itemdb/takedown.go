@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/creator"
 	"github.com/homefeed-bff/homefeed/domain/news"
 	"github.com/homefeed-bff/homefeed/storage/postgres"
@@ -47,15 +48,20 @@ var photoTable = Table[creator.Photo]{
 
 // TakeDown implements creator.TakedownStore.
 func (s Takedowns[T]) TakeDown(ctx context.Context, id int64) (*T, error) {
-	return s.setActive(ctx, id, false, func(tx postgres.Tx) error {
+	return s.setActive(ctx, id, false, func(tx postgres.Tx, _ int64) error {
 		return tx.RecordTakedown(ctx, sqlc.RecordTakedownParams{Type: string(s.table.kind), ID: id})
 	})
 }
 
 // Restore implements creator.TakedownStore.
 func (s Takedowns[T]) Restore(ctx context.Context, id int64, now time.Time) (*T, error) {
-	return s.setActive(ctx, id, true, func(tx postgres.Tx) error {
-		_, err := tx.UndoTakedown(ctx, sqlc.UndoTakedownParams{Type: string(s.table.kind), ID: id, Now: now})
+	return s.setActive(ctx, id, true, func(tx postgres.Tx, creatorID int64) error {
+		rankings, err := RankingsOf(ctx, tx, s.table.kind, []news.SourceRow{{ID: id, CreatorID: creatorID}}, now)
+		if err != nil {
+			return err
+		}
+		keys := core.Map(rankings, func(entry sqlc.RankingsOfRowsRow) string { return entry.SourceKey })
+		_, err = tx.UndoTakedown(ctx, sqlc.UndoTakedownParams{Type: string(s.table.kind), ID: id, RankingKeys: keys, Now: now})
 		return postgres.IfNoRow(err, creator.ErrNotTakenDown)
 	})
 }
@@ -64,7 +70,7 @@ func (s Takedowns[T]) Restore(ctx context.Context, id int64, now time.Time) (*T,
 var awaitBackgroundWork = `select pg_advisory_xact_lock_shared(` + postgres.PublishingLock.Arguments() + `)`
 
 // setActive runs record only if the item changes.
-func (s Takedowns[T]) setActive(ctx context.Context, id int64, isActive bool, record func(postgres.Tx) error) (*T, error) {
+func (s Takedowns[T]) setActive(ctx context.Context, id int64, isActive bool, record func(tx postgres.Tx, creatorID int64) error) (*T, error) {
 	return postgres.Transact(ctx, s.db.On(postgres.BackOffice), "hide or show a row of "+s.table.name, func(tx postgres.Tx) (*T, error) {
 		if _, err := tx.Exec(ctx, awaitBackgroundWork); err != nil {
 			return nil, err
@@ -77,7 +83,7 @@ func (s Takedowns[T]) setActive(ctx context.Context, id int64, isActive bool, re
 		if err != nil || *s.isActive(item) == isActive {
 			return item, postgres.IfNoRow(err, creator.ErrNoItem)
 		}
-		if err := record(tx); err != nil {
+		if err := record(tx, creatorID); err != nil {
 			return nil, err
 		}
 		*s.isActive(item) = isActive

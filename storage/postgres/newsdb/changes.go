@@ -10,6 +10,7 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/news"
 	"github.com/homefeed-bff/homefeed/storage/postgres"
 	"github.com/homefeed-bff/homefeed/storage/postgres/internal/sqlc"
+	"github.com/homefeed-bff/homefeed/storage/postgres/itemdb"
 )
 
 // SwitchAutoAnnounce starts or stops the recording of new rows, which goes on whether or not an instance runs.
@@ -59,7 +60,10 @@ func (s Publications) applyToRows(ctx context.Context, tx postgres.Tx, kind news
 	if err := tx.ForgetTakedowns(ctx, sqlc.ForgetTakedownsParams{Type: string(kind), IDs: activeIDs(rows)}); err != nil {
 		return none, err
 	}
-	drafts, announced := activations(rows, changes, step.Now)
+	drafts, announced, err := activations(ctx, tx, kind, rows, changes, step.Now)
+	if err != nil {
+		return none, err
+	}
 	draftKeys, err := tx.ActivateDrafts(ctx, drafts)
 	if err != nil {
 		return none, err
@@ -81,22 +85,33 @@ func (s Publications) applyToRows(ctx context.Context, tx postgres.Tx, kind news
 	return deliveries, err
 }
 
-// activations lists the rows that were activated, and when: those that have no item yet, and the others.
-func activations(rows []news.SourceRow, changes []sqlc.TakeNewsChangesRow, now time.Time) (drafts sqlc.ActivateDraftsParams, announced sqlc.ActivateNewsParams) {
+// activations lists what the rows' activation shows, and when: the rows that have no item yet, and the items, rankings included.
+func activations(
+	ctx context.Context, tx postgres.Tx, kind news.Type, rows []news.SourceRow, changes []sqlc.TakeNewsChangesRow, now time.Time,
+) (drafts sqlc.ActivateDraftsParams, announced sqlc.ActivateNewsParams, _ error) {
 	activatedAt := map[int64]time.Time{}
 	for _, change := range changes {
 		if change.IsActivated {
 			activatedAt[change.Subject] = now.Add(-postgres.Seconds(change.SecondsActive))
 		}
 	}
+	var activated []news.SourceRow
 	for _, row := range rows {
-		if at, isActivated := activatedAt[row.ID]; isActivated && row.Item == nil {
+		at, isActivated := activatedAt[row.ID]
+		if !isActivated {
+			continue
+		}
+		if activated = append(activated, row); row.Item == nil {
 			drafts.SourceKeys, drafts.Times = append(drafts.SourceKeys, row.Key), append(drafts.Times, at)
-		} else if isActivated {
+		} else {
 			announced.SourceKeys, announced.Times = append(announced.SourceKeys, row.Key), append(announced.Times, at)
 		}
 	}
-	return drafts, announced
+	rankings, err := itemdb.RankingsOf(ctx, tx, kind, activated, now)
+	for _, entry := range rankings {
+		announced.SourceKeys, announced.Times = append(announced.SourceKeys, entry.SourceKey), append(announced.Times, activatedAt[entry.TargetID])
+	}
+	return drafts, announced, err
 }
 
 // ContinueScan implements news.ChangeStore. It records the rows that need it as changes, so that they take their turn by date with all the others.

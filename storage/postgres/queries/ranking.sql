@@ -8,6 +8,14 @@ select r.visible_from, r.publication, false from bff.ranking r where r.type = $1
 -- name: DeleteRanking :exec
 delete from bff.ranking where type = $1 and period_key = $2;
 
+-- name: RankingsOfRows :many
+-- The entries that rank some rows, and are neither withdrawn nor expired.
+select i.source_key, i.target_id
+from (select unnest(@ids::bigint[]) as id, unnest(@creator_ids::bigint[]) as creator_id) s
+cross join lateral (select source_key, target_id from bff.news_item
+                    where creator_id = s.creator_id and is_ranking and type = any (@types::text[]) and target_id = s.id
+                      and rank is not null and visible_from > @after::timestamptz offset 0) i;
+
 -- name: PublishRanking :one
 -- A rank of 0 withdraws the target's item. The creators, and whether each target is active, come from the type's view.
 -- Each table is looked up once for each entry: a join could be planned to read it whole for each.

@@ -113,3 +113,49 @@ func (q *Queries) PublishRanking(ctx context.Context, arg PublishRankingParams) 
 	err := row.Scan(&i.Created, &i.FirstShown, &i.Ranked)
 	return i, err
 }
+
+const rankingsOfRows = `-- name: RankingsOfRows :many
+select i.source_key, i.target_id
+from (select unnest($1::bigint[]) as id, unnest($2::bigint[]) as creator_id) s
+cross join lateral (select source_key, target_id from bff.news_item
+                    where creator_id = s.creator_id and is_ranking and type = any ($3::text[]) and target_id = s.id
+                      and rank is not null and visible_from > $4::timestamptz offset 0) i
+`
+
+type RankingsOfRowsParams struct {
+	IDs        []int64
+	CreatorIDs []int64
+	Types      []string
+	After      time.Time
+}
+
+type RankingsOfRowsRow struct {
+	SourceKey string
+	TargetID  int64
+}
+
+// The entries that rank some rows, and are neither withdrawn nor expired.
+func (q *Queries) RankingsOfRows(ctx context.Context, arg RankingsOfRowsParams) ([]RankingsOfRowsRow, error) {
+	rows, err := q.db.Query(ctx, rankingsOfRows,
+		arg.IDs,
+		arg.CreatorIDs,
+		arg.Types,
+		arg.After,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []RankingsOfRowsRow
+	for rows.Next() {
+		var i RankingsOfRowsRow
+		if err := rows.Scan(&i.SourceKey, &i.TargetID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}

@@ -42,24 +42,30 @@ func (q *Queries) RecordTakedown(ctx context.Context, arg RecordTakedownParams) 
 const undoTakedown = `-- name: UndoTakedown :one
 with event as (
     delete from bff.webhook_news e using bff.news_item i
-    where i.source_key = $1::text || ':' || $2::bigint and e.item_id = i.id and e.visible_at = 'infinity'
+    where i.source_key = any ($3::text[] || ($1::text || ':' || $2::bigint)) and e.item_id = i.id and e.visible_at = 'infinity'
 ), draft as (
     delete from bff.draft d where d.source_key = $1::text || ':' || $2::bigint
-       and not exists (select from bff.news_item i where i.source_key = d.source_key and i.visible_from > $3::timestamptz)
+       and not exists (select from bff.news_item i where i.source_key = d.source_key and i.visible_from > $4::timestamptz)
 )
 delete from bff.takedown t where t.type = $1::text and t.id = $2::bigint returning t.id
 `
 
 type UndoTakedownParams struct {
-	Type string
-	ID   int64
-	Now  time.Time
+	Type        string
+	ID          int64
+	RankingKeys []string
+	Now         time.Time
 }
 
 // An item that was hidden before it could notify loses its event, and is no longer a draft, so that restoring it notifies nobody.
-// A release that is still ahead notifies at its time.
+// So do the row's rankings. A release that is still ahead notifies at its time.
 func (q *Queries) UndoTakedown(ctx context.Context, arg UndoTakedownParams) (int64, error) {
-	row := q.db.QueryRow(ctx, undoTakedown, arg.Type, arg.ID, arg.Now)
+	row := q.db.QueryRow(ctx, undoTakedown,
+		arg.Type,
+		arg.ID,
+		arg.RankingKeys,
+		arg.Now,
+	)
 	var id int64
 	err := row.Scan(&id)
 	return id, err
