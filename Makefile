@@ -5,8 +5,8 @@
 PLAYGROUND := internal/api/web/playground/graphiql/graphiql.min.js
 PLATFORMS  ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 TAGS       := browser,chaos,clients,dist,mirror,upgrade
-# Many tests wait for a poll more than they compute, so it takes three packages of four tests each to keep two cores busy.
-TEST_FLAGS ?= -p 3 -parallel 4
+# Many tests wait for a poll more than they compute, so it takes four packages of four tests each to keep two cores busy.
+TEST_FLAGS ?= -p 4 -parallel 4
 # The longest packages start first, so that none ends alone. Those without tests are left to lint, since some are slow to compile.
 TESTED = ./tests/following ./tests/announce ./tests/streams ./tests/notify $(shell go list -e -f '{{if or .TestGoFiles .XTestGoFiles}}.{{slice .ImportPath (len .Module.Path)}}{{end}}' ./...)
 
@@ -39,9 +39,10 @@ $(PLAYGROUND): internal/api/web/build.js internal/api/web/node_modules/.package-
 %/node_modules/.package-lock.json: %/package-lock.json
 	npm --prefix $* ci --ignore-scripts --no-audit --no-fund
 
-# lint runs go vet, with more checks than go test would.
+# lint runs go vet, with more checks than go test would. Without inlining and debugging tables, this module compiles
+# in half the time. That is set in GOFLAGS, so that the binary which the tests build shares the compiled packages.
 test: ## Run every test that needs only Go, curl and ps; it starts its own database
-	@go test -vet=off -timeout 30m $(TEST_FLAGS) $(TESTED)
+	@GOFLAGS="$$(go env GOFLAGS) '-gcflags=./...=-l -dwarf=false'" go test -vet=off -timeout 30m $(TEST_FLAGS) $(TESTED)
 	@command -v redis-server >/dev/null || echo "NOTE: redis-server is not installed, so miniredis stood in for it."
 	@echo "Not run, because they need more than Go: make test-clients test-browser test-gateway test-upgrade test-mirror chaos"
 

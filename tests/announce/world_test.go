@@ -15,7 +15,6 @@ import (
 	"github.com/homefeed-bff/homefeed/internal/cli"
 	"github.com/homefeed-bff/homefeed/internal/testkit/apptest"
 	"github.com/homefeed-bff/homefeed/internal/testkit/expect"
-	"github.com/homefeed-bff/homefeed/internal/testkit/pgtest"
 	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 )
 
@@ -45,7 +44,7 @@ func start(t *testing.T, options ...apptest.Option) *world {
 	t.Helper()
 	t.Parallel()
 	clock := apptest.NewClock(time.Now().Truncate(time.Second))
-	w := &world{apptest.StartOn(t, pgtest.URL(t), clock, options...), t}
+	w := &world{apptest.StartAt(t, clock, options...), t}
 	w.Add(apptest.People{Creators: apptest.Nicknames{ara: "Ara", bom: "Bom"}, Users: apptest.Nicknames{fan: "Fan", guest: "Guest"}})
 	w.follow(fan, ara, 30*day)
 	w.settle()

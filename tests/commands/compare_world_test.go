@@ -15,7 +15,6 @@ import (
 
 	"github.com/homefeed-bff/homefeed/internal/cli"
 	"github.com/homefeed-bff/homefeed/internal/testkit/apptest"
-	"github.com/homefeed-bff/homefeed/internal/testkit/pgtest"
 	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 )
 
@@ -38,7 +37,7 @@ type compareWorld struct {
 func startComparing(t *testing.T, options ...apptest.Option) *compareWorld {
 	t.Helper()
 	t.Parallel()
-	w := &compareWorld{apptest.StartOn(t, pgtest.URL(t), apptest.NewClock(time.Now()), options...), t}
+	w := &compareWorld{apptest.StartAt(t, apptest.NewClock(time.Now()), options...), t}
 	w.Exec(worldSQL)
 	for id := range 35 {
 		w.Mutate(w.ServiceToken(), `postAnnounce(id: %d)`, id+1)

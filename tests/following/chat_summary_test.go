@@ -134,7 +134,7 @@ func TestAStepTakesInAnyNumberOfMessagesAndWritesOnlyABatchOfLists(t *testing.T)
 }
 
 func TestTheSummariesStopGrowingBesideALongTransactionAndGoOnAfterIt(t *testing.T) {
-	w := start(t)
+	w := startOnNewDatabase(t)
 	u := w.takeOverUpkeep()
 	w.Exec(`alter table bff.chat_summary set (autovacuum_enabled = off); alter table bff.chat_summary_rooms set (autovacuum_enabled = off)`)
 	w.addDMs(ara, 2001, 2030)
@@ -298,7 +298,7 @@ func TestNoSummaryNamesAnErasedMemberAndTheirPartnerStillHasOne(t *testing.T) {
 }
 
 func TestMembersWithThousandsOfRoomsAreServedAndNobodyWaitsForThem(t *testing.T) {
-	w := start(t)
+	w := startOnNewDatabase(t)
 	w.fill()
 	w.addDMs(guest, 10_001, 15_000)
 	heavy := append(series(3001, 3007), guest)

@@ -94,7 +94,7 @@ func TestAPageBelowTheInboxLoadsItsCreatorsTogether(t *testing.T) {
 }
 
 func TestTheSearchPastHiddenItemsEndsAtTheRetention(t *testing.T) {
-	w := start(t)
+	w := startOnNewDatabase(t)
 	w.seed(`select n, 1, '2026-06-15 11:00+09'::timestamptz - n * interval '1 second' from generate_series(1, 200) n
 		union all select n, 1, '2026-02-01Z' from generate_series(201, 3000) n`)
 	w.Exec(`update content set is_adult = true; analyze`)

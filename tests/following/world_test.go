@@ -43,8 +43,21 @@ type world struct {
 func start(t *testing.T, options ...apptest.Option) *world {
 	t.Helper()
 	t.Parallel()
-	base := func(s *app.Settings) { s.CDNURL = cdn + "/" }
-	w := &world{apptest.Start(t, append([]apptest.Option{base}, options...)...), t}
+	return newWorld(t, apptest.Start(t, append([]apptest.Option{withCDN}, options...)...))
+}
+
+// startOnNewDatabase is for a test that counts pages or dead rows, which earlier tests would add to.
+func startOnNewDatabase(t *testing.T) *world {
+	t.Helper()
+	t.Parallel()
+	return newWorld(t, apptest.StartOn(t, pgtest.URL(t), apptest.NewClock(apptest.Noon), withCDN))
+}
+
+func withCDN(s *app.Settings) { s.CDNURL = cdn + "/" }
+
+func newWorld(t *testing.T, server *apptest.Server) *world {
+	t.Helper()
+	w := &world{server, t}
 	w.Add(apptest.People{
 		Creators: apptest.Nicknames{ara: "Ara", bom: "Bom", cho: "Cho"},
 		Users:    apptest.Nicknames{fan: "Fan", guest: "Guest"},

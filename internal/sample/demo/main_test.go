@@ -16,7 +16,7 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 // startDemo starts the demo at a time, in that time's zone.
 func startDemo(t *testing.T, now time.Time, options ...apptest.Option) *apptest.Server {
 	t.Helper()
-	return apptest.StartOn(t, pgtest.URL(t), apptest.NewClock(now), func(s *app.Settings) {
+	return apptest.StartAt(t, apptest.NewClock(now), func(s *app.Settings) {
 		s.Demo, s.CDNURL, s.Zone.Name = true, demo.PicturesPath, now.Location().String()
 		for _, option := range options {
 			option(s)

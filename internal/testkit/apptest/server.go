@@ -22,7 +22,6 @@ import (
 	"github.com/homefeed-bff/homefeed/internal/api/httpserver"
 	"github.com/homefeed-bff/homefeed/internal/app"
 	"github.com/homefeed-bff/homefeed/internal/telemetry/logging"
-	"github.com/homefeed-bff/homefeed/internal/testkit/pgtest"
 	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 	"github.com/homefeed-bff/homefeed/storage/postgres"
 )
@@ -42,11 +41,12 @@ type Server struct {
 	// Stop shuts the server down as SIGTERM does. Calling it again does nothing.
 	Stop func()
 
-	t       testing.TB
-	options []Option
-	signer  *auth.Signer
-	client  *http.Client
-	inboxes func() inbox.Store
+	t        testing.TB
+	database *database // nil if it is from StartOn
+	options  []Option
+	signer   *auth.Signer
+	client   *http.Client
+	inboxes  func() inbox.Store
 }
 
 // App is what tests use of an app.App. With that type itself here, Go would compile all the generic code that it reaches
@@ -56,14 +56,35 @@ type App interface {
 	Patterns() []string
 }
 
-// Start starts a server on a new database, with its clock at [Noon].
+// Start starts a server on an empty database, with its clock at [Noon]. An earlier test may have used that database and its connections.
+// A test that counts pages, dead rows or the pool's waits uses StartOn with pgtest.URL instead.
 func Start(t testing.TB, options ...Option) *Server {
 	t.Helper()
-	return StartOn(t, pgtest.URL(t), NewClock(Noon), options...)
+	return StartAt(t, NewClock(Noon), options...)
+}
+
+// StartAt is Start with another clock.
+func StartAt(t testing.TB, clock *Clock, options ...Option) *Server {
+	t.Helper()
+	return takeDatabase(t).start(t, clock, options)
+}
+
+func (d *database) start(t testing.TB, clock *Clock, options []Option) *Server {
+	t.Helper()
+	s := start(t, d.takePools(t), clock, options)
+	s.database = d
+	return s
 }
 
 // StartOn starts a server on a migrated database.
 func StartOn(t testing.TB, databaseURL string, clock *Clock, options ...Option) *Server {
+	t.Helper()
+	opened := openPools(t, databaseURL)
+	t.Cleanup(opened.close)
+	return start(t, opened, clock, options)
+}
+
+func start(t testing.TB, on *pools, clock *Clock, options []Option) *Server {
 	t.Helper()
 	settings, err := app.Defaults()
 	proctest.Must(t, err)
@@ -73,57 +94,59 @@ func StartOn(t testing.TB, databaseURL string, clock *Clock, options ...Option) 
 	}
 	proctest.Must(t, settings.Check())
 	s := &Server{
-		DatabaseURL: databaseURL, Clock: clock, Log: new(proctest.Output), Statements: new(Statements), Settings: settings,
+		DatabaseURL: on.url, SQL: on.sql, DB: on.db, Clock: clock, Log: new(proctest.Output), Statements: new(Statements), Settings: settings,
 		t: t, options: options, client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 100}},
 	}
 	if settings.Auth.Secret != "" {
 		s.signer, err = auth.NewSigner(settings.Auth, clock.Now)
 		proctest.Must(t, err)
 	}
-	s.SQL, err = pgxpool.New(t.Context(), databaseURL)
-	proctest.Must(t, err)
-	t.Cleanup(s.SQL.Close)
+	on.tracer.statements.Store(s.Statements)
 	s.inboxes = sync.OnceValue(s.openInboxes)
-	s.serve()
+	stop := s.serve()
+	t.Cleanup(stop)
+	s.Stop = func() {
+		stop()
+		on.isClosed.Store(true)
+		on.db.Close()
+	}
 	return s
 }
 
-func (s *Server) serve() {
+func (s *Server) serve() (stop func()) {
 	s.t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
 	s.t.Cleanup(cancel)
-	db, err := postgres.Open(ctx, s.DatabaseURL, reusingTracer{s.Statements})
-	proctest.Must(s.t, err)
-	s.t.Cleanup(db.Close)
 	log := logging.New(logging.Settings{Level: slog.LevelInfo}, s.Log)
-	instance, err := app.New(ctx, s.Settings, app.Options{DB: db, Clock: s.Clock.Now, Log: log})
+	instance, err := app.New(ctx, s.Settings, app.Options{DB: s.DB, Clock: s.Clock.Now, Log: log})
 	proctest.Must(s.t, err)
-	s.App, s.DB = instance, db
+	s.App = instance
 	listener, err := httpserver.Listen(ctx, "127.0.0.1:0", "the test's address")
 	proctest.Must(s.t, err)
 	s.URL = "http://" + listener.Addr().String()
 
 	stopped := make(chan error, 1)
 	go func() { stopped <- instance.Serve(ctx, listener) }()
-	s.Stop = sync.OnceFunc(func() {
+	return sync.OnceFunc(func() {
 		s.client.CloseIdleConnections()
 		cancel()
 		if err := <-stopped; err != nil {
 			s.t.Errorf("the server failed: %v", err)
 		}
 		instance.Close()
-		db.Close()
 		if text := s.Log.String(); s.t.Failed() {
 			s.t.Logf("the end of the server's log:\n%s", text[max(0, len(text)-2000):])
 		}
 	})
-	s.t.Cleanup(s.Stop)
 }
 
 // Peer starts another instance on the same database and clock, with this one's options and then the given ones.
 func (s *Server) Peer(options ...Option) *Server {
 	s.t.Helper()
-	return StartOn(s.t, s.DatabaseURL, s.Clock, slices.Concat(s.options, options)...)
+	if options = slices.Concat(s.options, options); s.database != nil {
+		return s.database.start(s.t, s.Clock, options)
+	}
+	return StartOn(s.t, s.DatabaseURL, s.Clock, options...)
 }
 
 // PoolForCrowd ends a database's URL with a pool so large that no statement waits for a connection. With the usual pool,

@@ -66,8 +66,7 @@ func (s *Server) HoldFirst(matches func(sql string, inRequest bool) bool, peers 
 	return func() { proctest.Await(s.t, "the statement to hold", isHeld.Load) }, release
 }
 
-// TraceQueryStart implements pgx.QueryTracer.
-func (s *Statements) TraceQueryStart(ctx context.Context, _ *pgx.Conn, data pgx.TraceQueryStartData) context.Context {
+func (s *Statements) note(ctx context.Context, data pgx.TraceQueryStartData) {
 	s.mu.Lock()
 	if requestid.From(ctx) != "" {
 		s.inRequests = append(s.inRequests, data.SQL)
@@ -77,8 +76,4 @@ func (s *Statements) TraceQueryStart(ctx context.Context, _ *pgx.Conn, data pgx.
 	if hook != nil {
 		hook(ctx, data)
 	}
-	return ctx
 }
-
-// TraceQueryEnd implements pgx.QueryTracer.
-func (*Statements) TraceQueryEnd(context.Context, *pgx.Conn, pgx.TraceQueryEndData) {}

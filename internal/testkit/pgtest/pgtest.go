@@ -1,4 +1,4 @@
-// Package pgtest gives each test a real PostgreSQL database of its own.
+// Package pgtest gives each test a real PostgreSQL database that no other test is using.
 //
 // A test binary shares one throwaway server, started when a test first asks for a database.
 package pgtest
@@ -96,16 +96,25 @@ func AsOwner(t testing.TB, database, role string) string {
 
 func clone(t testing.TB, template string) string {
 	t.Helper()
-	name := fmt.Sprintf("test_%d", databases.Add(1))
-	if err := administer(t.Context(), "create database "+name+" strategy file_copy template "+template); err != nil {
+	name, err := create(t.Context(), template)
+	if err != nil {
 		t.Fatalf("create a test database: %v", err)
 	}
 	t.Cleanup(func() {
-		if err := administer(context.Background(), "drop database "+name+" with (force)"); err != nil {
+		if err := drop(context.Background(), name); err != nil {
 			t.Errorf("drop the test database: %v", err)
 		}
 	})
 	return databaseURL(name)
+}
+
+func create(ctx context.Context, template string) (name string, _ error) {
+	name = fmt.Sprintf("test_%d", databases.Add(1))
+	return name, administer(ctx, "create database "+name+" strategy file_copy template "+template)
+}
+
+func drop(ctx context.Context, name string) error {
+	return administer(ctx, "drop database "+name+" with (force)")
 }
 
 func databaseURL(name string) string {
