@@ -62,3 +62,15 @@ func TestRestoringRankedAudioNotifiesNobody(t *testing.T) {
 	w.Mutate(w.ServiceToken(), `audioRestore(id: 7)`)
 	w.want()
 }
+
+func TestRankedAudioThatIsRestoredBeforeItsReleaseNotifiesAtTheRelease(t *testing.T) {
+	w := rankUpcomingAudio(t)
+	w.Mutate(w.ServiceToken(), `audioDelete(id: 7)`)
+	w.Clock.Advance(2 * time.Minute)
+	w.want()
+	w.WantMetric(suppressed("hidden"), 1)
+	w.Mutate(w.ServiceToken(), `audioRestore(id: 7)`)
+	w.want()
+	w.Clock.Advance(24 * time.Hour)
+	w.want("CONTENT_RANKING:7:week to 101 102")
+}

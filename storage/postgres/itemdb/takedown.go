@@ -2,6 +2,7 @@ package itemdb
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
@@ -48,15 +49,20 @@ var photoTable = Table[creator.Photo]{
 
 // TakeDown implements creator.TakedownStore.
 func (s Takedowns[T]) TakeDown(ctx context.Context, id int64) (*T, error) {
-	return s.setActive(ctx, id, false, func(tx postgres.Tx, _ int64) error {
+	return s.setActive(ctx, id, false, func(tx postgres.Tx) error {
 		return tx.RecordTakedown(ctx, sqlc.RecordTakedownParams{Type: string(s.table.kind), ID: id})
 	})
 }
 
 // Restore implements creator.TakedownStore.
 func (s Takedowns[T]) Restore(ctx context.Context, id int64, now time.Time) (*T, error) {
-	return s.setActive(ctx, id, true, func(tx postgres.Tx, creatorID int64) error {
-		rankings, err := RankingsOf(ctx, tx, s.table.kind, []news.SourceRow{{ID: id, CreatorID: creatorID}}, now)
+	return s.setActive(ctx, id, true, func(tx postgres.Tx) error {
+		rows, err := SourceRows(ctx, tx, s.table.kind, []int64{id})
+		if err != nil {
+			return err
+		}
+		released := slices.DeleteFunc(rows, func(row news.SourceRow) bool { return row.ReleaseAt.After(now) })
+		rankings, err := RankingsOf(ctx, tx, s.table.kind, released, now)
 		if err != nil {
 			return err
 		}
@@ -70,7 +76,7 @@ func (s Takedowns[T]) Restore(ctx context.Context, id int64, now time.Time) (*T,
 var awaitBackgroundWork = `select pg_advisory_xact_lock_shared(` + postgres.PublishingLock.Arguments() + `)`
 
 // setActive runs record only if the item changes.
-func (s Takedowns[T]) setActive(ctx context.Context, id int64, isActive bool, record func(tx postgres.Tx, creatorID int64) error) (*T, error) {
+func (s Takedowns[T]) setActive(ctx context.Context, id int64, isActive bool, record func(postgres.Tx) error) (*T, error) {
 	return postgres.Transact(ctx, s.db.On(postgres.BackOffice), "hide or show a row of "+s.table.name, func(tx postgres.Tx) (*T, error) {
 		if _, err := tx.Exec(ctx, awaitBackgroundWork); err != nil {
 			return nil, err
@@ -83,7 +89,7 @@ func (s Takedowns[T]) setActive(ctx context.Context, id int64, isActive bool, re
 		if err != nil || *s.isActive(item) == isActive {
 			return item, postgres.IfNoRow(err, creator.ErrNoItem)
 		}
-		if err := record(tx, creatorID); err != nil {
+		if err := record(tx); err != nil {
 			return nil, err
 		}
 		*s.isActive(item) = isActive

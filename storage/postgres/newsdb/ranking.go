@@ -8,6 +8,7 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/news"
 	"github.com/homefeed-bff/homefeed/storage/postgres"
 	"github.com/homefeed-bff/homefeed/storage/postgres/internal/sqlc"
+	"github.com/homefeed-bff/homefeed/storage/postgres/itemdb"
 )
 
 // PublishRanking implements news.PublishStore.
@@ -45,7 +46,7 @@ func (s Publications) PublishRanking(ctx context.Context, ranking news.Ranking, 
 // writeEntries creates or corrects the items of a ranking's entries.
 func writeEntries(ctx context.Context, tx postgres.Tx, ranking news.Ranking, period sqlc.OpenRankingRow, step news.Step) (none sqlc.PublishRankingRow, _ error) {
 	targetIDs := core.Map(ranking.Entries, func(e news.RankEntry) int64 { return e.TargetID })
-	targets, err := readSourceRows(ctx, tx, ranking.Type, targetIDs)
+	targets, err := itemdb.SourceRows(ctx, tx, ranking.Type, targetIDs)
 	if err != nil {
 		return none, err
 	}

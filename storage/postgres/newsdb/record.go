@@ -2,14 +2,12 @@ package newsdb
 
 import (
 	"context"
-	"fmt"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/news"
 	"github.com/homefeed-bff/homefeed/storage/postgres"
 	"github.com/homefeed-bff/homefeed/storage/postgres/internal/sqlc"
+	"github.com/homefeed-bff/homefeed/storage/postgres/itemdb"
 )
 
 func toRecord(r sqlc.BffNewsItem) news.Record {
@@ -34,24 +32,9 @@ func NewsSources(ctx context.Context, q *sqlc.Queries, itemIDs []int64) ([]news.
 	}), postgres.Failure("read news items", err)
 }
 
-// sourceRowsSQL is written here because it names a type's own view, which sqlc cannot take as an argument.
-const sourceRowsSQL = `-- name: SourceRows :many
-select id, creator_id, is_active, created_at, release_at from bff.%s_source s
-where id = any ($1) and not exists (select from bff.erased_member e where e.id = s.creator_id offset 0)`
-
-// readSourceRows reads what a kind's news can be about, without the items. It leaves out the rows of erased creators.
-func readSourceRows(ctx context.Context, db sqlc.DBTX, kind news.Type, ids []int64) ([]news.SourceRow, error) {
-	rows, _ := db.Query(ctx, fmt.Sprintf(sourceRowsSQL, kind.Kind().Type), ids) // its error comes out of the rows
-	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (r news.SourceRow, err error) {
-		err = row.Scan(&r.ID, &r.CreatorID, &r.IsActive, &r.CreatedAt, &r.ReleaseAt)
-		r.Key = kind.Key(r.ID)
-		return r, err
-	})
-}
-
 // sourceRows reads rows of a kind's table with their items.
 func sourceRows(ctx context.Context, db sqlc.DBTX, kind news.Type, ids []int64) ([]news.SourceRow, error) {
-	rows, err := readSourceRows(ctx, db, kind, ids)
+	rows, err := itemdb.SourceRows(ctx, db, kind, ids)
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,7 @@ insert into bff.takedown (type, id) values ($1, $2) on conflict do nothing;
 
 -- name: UndoTakedown :one
 -- An item that was hidden before it could notify loses its event, and is no longer a draft, so that restoring it notifies nobody.
--- So do the row's rankings. A release that is still ahead notifies at its time.
+-- The named rankings lose theirs too. A release that is still ahead notifies at its time.
 with event as (
     delete from bff.webhook_news e using bff.news_item i
     where i.source_key = any (@ranking_keys::text[] || (@type::text || ':' || @id::bigint)) and e.item_id = i.id and e.visible_at = 'infinity'

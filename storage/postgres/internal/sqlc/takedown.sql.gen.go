@@ -58,7 +58,7 @@ type UndoTakedownParams struct {
 }
 
 // An item that was hidden before it could notify loses its event, and is no longer a draft, so that restoring it notifies nobody.
-// So do the row's rankings. A release that is still ahead notifies at its time.
+// The named rankings lose theirs too. A release that is still ahead notifies at its time.
 func (q *Queries) UndoTakedown(ctx context.Context, arg UndoTakedownParams) (int64, error) {
 	row := q.db.QueryRow(ctx, undoTakedown,
 		arg.Type,
