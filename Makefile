@@ -5,8 +5,8 @@
 PLAYGROUND := internal/api/web/playground/graphiql/graphiql.min.js
 PLATFORMS  ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 TAGS       := browser,chaos,clients,dist,mirror,upgrade
-# Many tests wait for a poll more than they compute, so it takes four packages of four tests each to keep two cores busy.
-TEST_FLAGS ?= -p 4 -parallel 4
+# Many tests wait for a poll more than they compute, so it takes three packages of four tests each to keep two cores busy.
+TEST_FLAGS ?= -p 3 -parallel 4
 # The longest packages start first, so that none ends alone. Those without tests are left to lint, since some are slow to compile.
 TESTED = ./tests/following ./tests/announce ./tests/streams ./tests/notify $(shell go list -e -f '{{if or .TestGoFiles .XTestGoFiles}}.{{slice .ImportPath (len .Module.Path)}}{{end}}' ./...)
 

@@ -48,8 +48,8 @@ type database struct {
 	taken int // how many of them the present test's servers have
 }
 
-// emptied holds the databases that wait for their next test.
-var emptied = make(chan *database, 16)
+// emptied holds the databases that wait for their next test. More could use up PostgreSQL's connections.
+var emptied = make(chan *database, 6)
 
 // takeDatabase returns a database that holds what a newly migrated one does.
 // It is dropped if this test fails or changes more than rows.
@@ -93,7 +93,7 @@ func (d *database) takePools(t testing.TB) *pools {
 	return d.pools[d.taken-1]
 }
 
-// So many servers' connections are kept. More would use up PostgreSQL's.
+// A database keeps the connections of so many servers.
 const keptPools = 2
 
 func (d *database) reset() error {

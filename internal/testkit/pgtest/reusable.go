@@ -82,7 +82,7 @@ select (` + schemaSQL + `), pg_database_size(current_database()),
 var ErrChanged = errors.New("the database's objects, settings, statistics or size have changed")
 
 // Reset gives the database the rows that it had at first. It ends every session but those of the pools,
-// which forget their settings and locks. After an error, the database must be dropped.
+// which forget their locks, and all that was set after they connected. After an error, the database must be dropped.
 func (d *Reusable) Reset(ctx context.Context, pools ...*pgxpool.Pool) error {
 	if err := d.endSessions(ctx, pools); err != nil {
 		return err
