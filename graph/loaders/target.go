@@ -2,7 +2,6 @@ package loaders
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/homefeed-bff/homefeed/domain/creator"
 	"github.com/homefeed-bff/homefeed/domain/news"
@@ -25,7 +24,7 @@ func Target(ctx context.Context, item *news.News) (NewsTarget, error) {
 	case news.TargetCreator:
 		return item.Creator, nil
 	}
-	return nil, fmt.Errorf("a %s has no look-up", item.Target()) // the linter asks for a case for each
+	return nil, nil // a target that has no GraphQL type; the linter asks for a case for each
 }
 
 // targets loads the targets of the news at one level.

@@ -4,6 +4,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -45,5 +46,21 @@ func TestTheManualShowsTheSourceTablesAsTheMigrationsMakeThem(t *testing.T) {
 	tables := texts(t, documented, `select tablename::text from pg_tables where schemaname = 'public' order by tablename`)
 	if diff := cmp.Diff(tables, slices.Sorted(slices.Values(postgres.SourceTableNames))); diff != "" {
 		t.Errorf("postgres.SourceTableNames differs from the manual (-manual +names):\n%s", diff)
+	}
+}
+
+var replicatorGrant = regexp.MustCompile(`(?s)grant select, insert, update, delete, truncate\s+on (.*?)\s+to replicator`)
+
+func TestTheManualLetsAReplicationToolWriteEverySourceTable(t *testing.T) {
+	t.Parallel()
+	page, err := os.ReadFile("../../docs/adopting.md")
+	proctest.Must(t, err)
+	grant := replicatorGrant.FindSubmatch(page)
+	if grant == nil {
+		t.Fatal("docs/adopting.md has no grant to replicator")
+	}
+	granted := slices.Sorted(strings.FieldsSeq(strings.ReplaceAll(string(grant[1]), ",", " ")))
+	if diff := cmp.Diff(slices.Sorted(slices.Values(postgres.SourceTableNames)), granted); diff != "" {
+		t.Errorf("the grant in docs/adopting.md differs from the source tables (-tables +grant):\n%s", diff)
 	}
 }
