@@ -9,23 +9,17 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/homefeed-bff/homefeed/internal/testkit/pgtest"
+	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func openReusable(t *testing.T) (*pgtest.Reusable, *pgxpool.Pool) {
 	t.Helper()
 	t.Parallel()
 	database, err := pgtest.NewReusable(t.Context())
-	must(t, err)
-	t.Cleanup(func() { must(t, database.Drop(context.Background())) })
+	proctest.Must(t, err)
+	t.Cleanup(func() { proctest.Must(t, database.Drop(context.Background())) })
 	pool, err := pgxpool.New(t.Context(), database.URL+"&pool_max_conns=1")
-	must(t, err)
+	proctest.Must(t, err)
 	t.Cleanup(pool.Close)
 	return database, pool
 }
@@ -33,7 +27,7 @@ func openReusable(t *testing.T) (*pgtest.Reusable, *pgxpool.Pool) {
 func TestAResetLeavesNoRowsSettingsLocksOrSessions(t *testing.T) {
 	database, pool := openReusable(t)
 	state := func() (text string) {
-		must(t, pool.QueryRow(t.Context(), `
+		proctest.Must(t, pool.QueryRow(t.Context(), `
 			select concat_ws(' ', current_setting('work_mem'),
 			    (select count(*) from pg_locks l join pg_database d on d.oid = l.database where locktype = 'advisory' and datname = current_database()),
 			    (select string_agg(query_to_xml(format('table %s', relid::regclass), false, true, '')::text, '' order by relid) from pg_stat_user_tables),
@@ -44,13 +38,13 @@ func TestAResetLeavesNoRowsSettingsLocksOrSessions(t *testing.T) {
 	_, err := pool.Exec(t.Context(), `
 		insert into member (nickname) values ('Member'); insert into creator_following (member_id, creator_id) values (1, 2);
 		delete from homefeed_migration; set work_mem = '1MB'; select pg_advisory_lock(1)`)
-	must(t, err)
+	proctest.Must(t, err)
 	left, err := pgx.Connect(t.Context(), database.URL)
-	must(t, err)
+	proctest.Must(t, err)
 	_, err = left.Exec(t.Context(), `begin; insert into member (nickname) values ('Late')`)
-	must(t, err)
+	proctest.Must(t, err)
 
-	must(t, database.Reset(t.Context(), pool))
+	proctest.Must(t, database.Reset(t.Context(), pool))
 	if _, err := left.Exec(t.Context(), `commit`); err == nil {
 		t.Error("a session of the last test could still commit")
 	}
@@ -72,7 +66,7 @@ func TestADatabaseThatHasChangedInMoreThanItsRowsIsNotReset(t *testing.T) {
 		t.Run(change, func(t *testing.T) {
 			database, pool := openReusable(t)
 			_, err := pool.Exec(t.Context(), change)
-			must(t, err)
+			proctest.Must(t, err)
 			if err := database.Reset(t.Context(), pool); !errors.Is(err, pgtest.ErrChanged) {
 				t.Errorf("the reset gave %v", err)
 			}
