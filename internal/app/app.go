@@ -27,6 +27,8 @@ type Options struct {
 	Clock  core.Clock
 	Log    *slog.Logger
 	Tracer *tracing.Tracer
+	// SkipsJobsAtStart is for tests. The scheduled jobs otherwise run at a random moment soon after the start.
+	SkipsJobsAtStart bool
 }
 
 // App is one instance of the server.
@@ -58,6 +60,7 @@ func New(ctx context.Context, settings Settings, options Options) (*App, error) 
 		Options: options, settings: settings, languages: served, cdn: core.CDN(settings.CDNURL),
 		registry: metrics.NewRegistry(), jobs: jobs.NewRunner(options.DB, options.Log, options.Tracer),
 	}
+	a.jobs.SkipsRunsAtStart = options.SkipsJobsAtStart
 	a.background = append(a.background, a.jobs.Run)
 	metrics.NewPool(a.registry, a.DB.Pool(), func() []metrics.ShareUsage {
 		return core.Map(a.DB.ShareUsage(), func(u postgres.ShareUsage) metrics.ShareUsage { return metrics.ShareUsage(u) })

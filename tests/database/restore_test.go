@@ -96,7 +96,7 @@ func TestARestoreUnderARunningInstanceCorrectsItsStreamsAndCaches(t *testing.T) 
 				insert into chat_message (chat_room_id, participant_id, message) values (1, 1, 'kept message')`)
 			in.post("kept post")
 			ask := func() string { return in.GraphQL(in.Token(fan), `{ followingTab `+tab+` }`, nil).Body }
-			in.RunJob("prune_inbox") // so that the dump has the run from the server's start as completed
+			in.RunJob("prune_inbox") // so that the dump has a completed job
 			want, dump := ask(), in.dump()
 
 			await := in.watch(`subscription { followingTabChanged { tab ` + tab + ` } }`)

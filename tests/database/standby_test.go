@@ -34,7 +34,7 @@ func moveToStandby(t *testing.T, parameters string) {
 
 	s := apptest.StartOn(t, database+parameters, apptest.NewClock(apptest.Noon))
 	s.GraphQL(s.Token(2), livesQuery, nil).WantData(oneLive)
-	proctest.Await(t, "the job queue to start", func() bool { return s.Count(`select count(*) from bff.river_job where attempt > 0`) > 0 })
+	s.RunJob("prune_change_log") // so the job queue has started
 
 	server.Stop()
 	proctest.Must(t, os.WriteFile(filepath.Join(config.Dir, "data", "standby.signal"), nil, 0o644))

@@ -33,9 +33,6 @@ func (w *world) takeOverUpkeep() *upkeep {
 	proctest.Must(w.t, err)
 	w.t.Cleanup(func() { _ = conn.Close(context.Background()) })
 	attempt(w.t, conn.Exec, `select pg_advisory_lock(hashtext('homefeed chat summaries'), 0)`)
-	proctest.Await(w.t, "the server's first pruning, which would undo a test's", func() bool {
-		return w.Count(`select count(*) from bff.change_horizon where marked > '0'`) == 1
-	})
 	return &upkeep{w, conn, 250, 100, 1000, manyDeadRows}
 }
 
@@ -207,8 +204,7 @@ func TestWhereTheLogCannotTellNoSummaryIsUsedUntilItIsBuiltAgain(t *testing.T) {
 	for cause, sql := range map[string]string{
 		"a bulk load": `insert into bff.change_log (topic) values ('creator')`,
 		"a truncate":  `truncate chat_character`,
-		// The check keeps the server's own pruning from moving the horizon back.
-		"pruning":     `update bff.change_horizon set pruned_below = pg_current_xact_id(); alter table bff.change_horizon add check (pruned_below > marked)`,
+		"pruning":     `update bff.change_horizon set pruned_below = pg_current_xact_id()`,
 		"an overflow": `insert into bff.change_log (topic, subject) select 'room', -n from generate_series(1, 2001) n`,
 		"a flood":     `insert into bff.change_log (topic, subject) select 'message', n from generate_series(1, 1001) n`,
 		"a restore":   `with dumped as (delete from bff.chat_summary_progress returning *) insert into bff.chat_summary_progress select * from dumped`,

@@ -65,7 +65,7 @@ func (w *world) holdBetweenChunks() (await, release func()) {
 		if !inRequest && isAppend(sql) {
 			served.Store(true)
 		}
-		return !inRequest && served.Load() && touches(sql, "delivery", "news_item")
+		return served.Load() && isNamed(sql, "Delivery")
 	})
 }
 

@@ -23,11 +23,21 @@ func lockHolder(t *testing.T, databaseURL, sql string) *pgx.Conn {
 	return conn
 }
 
+func TestAServerRunsEachScheduledJobWhenItStarts(t *testing.T) {
+	t.Parallel()
+	s := apptest.StartWithJobs(t, pgtest.URL(t), apptest.NewClock(noon))
+	for _, kind := range []string{"prune_inbox", "prune_change_log", "character_snapshot"} {
+		proctest.Await(t, kind, func() bool {
+			return s.Count(`select count(*) from bff.river_job where kind = $1 and state = 'completed'`, kind) > 0
+		})
+	}
+}
+
 func TestTheInboxIsNotPrunedAgainWhileAPruningRuns(t *testing.T) {
 	t.Parallel()
 	database := pgtest.URL(t)
 	holder := lockHolder(t, database, `begin; lock table bff.inbox_drop in share mode`)
-	s := apptest.StartOn(t, database, apptest.NewClock(noon))
+	s := apptest.StartWithJobs(t, database, apptest.NewClock(noon))
 	jobs := func(condition string) int64 { return s.Count(`select count(*) from bff.river_job where ` + condition) }
 	queue, err := river.NewClient(riverpgxv5.New(s.SQL), &river.Config{Schema: "bff"})
 	proctest.Must(t, err)

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/homefeed-bff/homefeed/internal/testkit/apptest"
-	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
+	"github.com/homefeed-bff/homefeed/internal/testkit/expect"
 )
 
 const (
@@ -253,8 +253,8 @@ func TestPruningForgetsOnlyWhatIsGone(t *testing.T) {
 	w.Exec(`delete from creator_community where id = 2; delete from live_room where id = 2;
 		insert into bff.webhook_news (item_id, visible_at) values (-1, 'infinity')`)
 	w.Clock.Advance(100 * 24 * time.Hour)
-	w.Exec(`insert into bff.river_job (kind, args, max_attempts) values ('prune_inbox', '{}', 1)`)
-	proctest.Await(t, "the pruning", func() bool { return w.Count(`select count(*) from bff.webhook_news`) == 0 })
+	w.RunJob("prune_inbox")
+	expect.Equal(t, "the events of items that are gone", w.Count(`select count(*) from bff.webhook_news`), 0)
 	const kept = `select count(*) from (select array(select source_key from bff.draft order by 1) as drafts, array(select live_id from bff.aired_live) as lives) k
 		where drafts = '{AUDIO_CONTENT:2,COMMUNITY_POST:1}' and lives = '{1}'`
 	if w.Count(kept) != 1 {

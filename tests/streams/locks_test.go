@@ -139,7 +139,7 @@ func TestAnEventNeverShowsWhatCameAfterTheMemberLostSightOfIt(t *testing.T) {
 		written := make(chan struct{})
 		s.Statements.Before(func(_ context.Context, sql string) {
 			switch {
-			case strings.Contains(sql, "live_room") && !strings.Contains(sql, "bff.aired_live"): // which the pruning at start reads
+			case strings.Contains(sql, "live_room"):
 				isReading.Store(true)
 				<-written
 			case isPoll(sql) && isReading.Load():

@@ -44,8 +44,7 @@ func TestStreamsCatchUpWhenTheDatabaseIsBack(t *testing.T) {
 		"from the change log": writes,
 		"after the change log was pruned": writes + `
 			delete from bff.change_log;
-			update bff.change_horizon set pruned_below = (pg_current_xact_id()::text::bigint + 1)::text::xid8;
-			alter table bff.change_horizon add check (pruned_below > marked)`, // or the server's own pruning could move it back
+			update bff.change_horizon set pruned_below = (pg_current_xact_id()::text::bigint + 1)::text::xid8`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -65,7 +65,7 @@ func TestAResponseReadsOnePageAtATime(t *testing.T) {
 		aliases    strings.Builder
 	)
 	w.Statements.Before(func(ctx context.Context, sql string) {
-		if requestid.From(ctx) == "" || !readsPosts.MatchString(sql) { // the pruning at start reads posts too
+		if requestid.From(ctx) == "" || !readsPosts.MatchString(sql) {
 			return
 		}
 		statements.Add(1)

@@ -31,14 +31,12 @@ func (s *Server) Hold(sql string, args ...any) (release func()) {
 	return pgtest.Hold(s.t, s.SQL, sql, args...)
 }
 
-// RunJob runs a periodic job once more, to its end. It first waits for the run that a server makes when it starts.
+// RunJob runs a scheduled job, to its end.
 func (s *Server) RunJob(kind string) {
 	s.t.Helper()
-	haveEnded := func() bool {
-		return s.Count(`select count(*) from bff.river_job where kind = $1 having bool_and(state = 'completed') union all select 0 limit 1`, kind) > 0
-	}
-	proctest.Await(s.t, "the earlier runs of "+kind, haveEnded)
-	s.Exec(`insert into bff.river_job (kind, args, max_attempts) values ($1, '{}', 1)`, kind)
+	id := s.Count(`insert into bff.river_job (kind, args, max_attempts) values ($1, '{}', 1) returning id`, kind)
 	s.Exec(`select pg_notify('bff.river_insert', '{"queue": "default"}')`) // as River does, so that no worker waits for its next poll
-	proctest.Await(s.t, kind, haveEnded)
+	proctest.Await(s.t, kind, func() bool {
+		return s.Count(`select count(*) from bff.river_job where id = $1 and state = 'completed'`, id) == 1
+	})
 }

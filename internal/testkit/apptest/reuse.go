@@ -34,6 +34,13 @@ func openPools(t testing.TB, databaseURL string) *pools {
 	return p
 }
 
+func openPoolsForOneTest(t testing.TB, databaseURL string) *pools {
+	t.Helper()
+	p := openPools(t, databaseURL)
+	t.Cleanup(p.close)
+	return p
+}
+
 func (p *pools) close() {
 	p.db.Close()
 	p.sql.Close()

@@ -3,6 +3,8 @@
 //
 // Every time-out that has a setting is a minute here, so that no test fails because the machine is slow. A test about a time-out
 // sets its own, and puts what must end within it in proctest.InTime. A test with over 32 requests at once uses PeerForCrowd.
+//
+// The prunings and the snapshot's make-up do not run at the start, where they would come at a random moment of the test. RunJob runs one.
 package apptest
 
 import (
@@ -71,7 +73,7 @@ func StartAt(t testing.TB, clock *Clock, options ...Option) *Server {
 
 func (d *database) start(t testing.TB, clock *Clock, options []Option) *Server {
 	t.Helper()
-	s := start(t, d.takePools(t), clock, options)
+	s := start(t, d.takePools(t), clock, options, false)
 	s.database = d
 	return s
 }
@@ -79,12 +81,16 @@ func (d *database) start(t testing.TB, clock *Clock, options []Option) *Server {
 // StartOn starts a server on a migrated database.
 func StartOn(t testing.TB, databaseURL string, clock *Clock, options ...Option) *Server {
 	t.Helper()
-	opened := openPools(t, databaseURL)
-	t.Cleanup(opened.close)
-	return start(t, opened, clock, options)
+	return start(t, openPoolsForOneTest(t, databaseURL), clock, options, false)
 }
 
-func start(t testing.TB, on *pools, clock *Clock, options []Option) *Server {
+// StartWithJobs is StartOn for a server that runs its scheduled jobs soon after it starts, as the binary does.
+func StartWithJobs(t testing.TB, databaseURL string, clock *Clock) *Server {
+	t.Helper()
+	return start(t, openPoolsForOneTest(t, databaseURL), clock, nil, true)
+}
+
+func start(t testing.TB, on *pools, clock *Clock, options []Option, withJobs bool) *Server {
 	t.Helper()
 	settings, err := app.Defaults()
 	proctest.Must(t, err)
@@ -103,7 +109,7 @@ func start(t testing.TB, on *pools, clock *Clock, options []Option) *Server {
 	}
 	on.tracer.statements.Store(s.Statements)
 	s.inboxes = sync.OnceValue(s.openInboxes)
-	stop := s.serve()
+	stop := s.serve(withJobs)
 	t.Cleanup(stop)
 	s.Stop = func() {
 		stop()
@@ -113,12 +119,12 @@ func start(t testing.TB, on *pools, clock *Clock, options []Option) *Server {
 	return s
 }
 
-func (s *Server) serve() (stop func()) {
+func (s *Server) serve(withJobs bool) (stop func()) {
 	s.t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
 	s.t.Cleanup(cancel)
 	log := logging.New(logging.Settings{Level: slog.LevelInfo}, s.Log)
-	instance, err := app.New(ctx, s.Settings, app.Options{DB: s.DB, Clock: s.Clock.Now, Log: log})
+	instance, err := app.New(ctx, s.Settings, app.Options{DB: s.DB, Clock: s.Clock.Now, Log: log, SkipsJobsAtStart: !withJobs})
 	proctest.Must(s.t, err)
 	s.App = instance
 	listener, err := httpserver.Listen(ctx, "127.0.0.1:0", "the test's address")

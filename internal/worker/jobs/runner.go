@@ -24,6 +24,9 @@ const (
 
 // Runner collects the kinds of job and their schedules, then works them.
 type Runner struct {
+	// SkipsRunsAtStart leaves out the runs that a new leader makes. Set it before any call of Schedule.
+	SkipsRunsAtStart bool
+
 	db       *postgres.DB
 	log      *slog.Logger
 	tracer   *tracing.Tracer
@@ -55,7 +58,7 @@ func (r *Runner) Queue(name string, workers int) {
 // because River forgets the runs that it missed.
 func (r *Runner) Schedule(when river.PeriodicSchedule, args river.JobArgs) {
 	job := func() (river.JobArgs, *river.InsertOpts) { return args, nil }
-	r.periodic = append(r.periodic, river.NewPeriodicJob(when, job, &river.PeriodicJobOpts{RunOnStart: true}))
+	r.periodic = append(r.periodic, river.NewPeriodicJob(when, job, &river.PeriodicJobOpts{RunOnStart: !r.SkipsRunsAtStart}))
 }
 
 // Restart makes Run start the queue anew, which elects a leader and runs the scheduled jobs. A restore calls for that.
