@@ -11,6 +11,7 @@ import (
 	"github.com/getkin/kin-openapi/routers"
 	"github.com/getkin/kin-openapi/routers/gorillamux"
 
+	"github.com/homefeed-bff/homefeed/domain/news"
 	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 )
 
@@ -141,6 +142,16 @@ func (c *contract) checkRefusals(t *testing.T, s *server) {
 	c.check(t, s.post(t, visitRoute, s.rested(), `{"userId": 2, "serverId": 1, "channelId": 1}`), 403)
 	c.check(t, s.post(t, visitRoute, s.service, padded(visit, mebibyte+1)), 413)
 	c.check(t, s.post(t, visitRoute, s.service, visit, "Content-Encoding", "br"), 415)
+}
+
+func TestOpenAPIListsEveryTypeOfNews(t *testing.T) {
+	t.Parallel()
+	listed := loadContract(t, start(t)).doc.Components.Schemas["News"].Value.Properties["type"].Value
+	for _, kind := range news.Kinds() {
+		if listed.VisitJSON(string(kind.Type)) != nil {
+			t.Errorf("the News schema in internal/api/rest/openapi.yaml lacks the type %s", kind.Type)
+		}
+	}
 }
 
 func TestADegradedTabMatchesOpenAPI(t *testing.T) {
