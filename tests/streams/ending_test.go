@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -123,25 +124,28 @@ func TestAReaderThatStallsIsDroppedAndOthersGoOn(t *testing.T) {
 
 // It is not parallel, so every goroutine that serves a stream is this test's.
 func TestAClosedStreamLeavesNoGoroutine(t *testing.T) {
-	serving := func() bool {
+	isRunning := func(name string) bool {
 		buffer := make([]byte, 4<<20)
-		stacks := string(buffer[:runtime.Stack(buffer, true)])
-		return strings.Contains(stacks, "following.(*Stream)") || strings.Contains(stacks, "internal/api/graphqlserver") || strings.Contains(stacks, "dataloader")
+		return strings.Contains(string(buffer[:runtime.Stack(buffer, true)]), name)
 	}
+	whileOpen := []string{"stream.(*Stream)", "internal/api/graphqlserver"}
+	whileReading := []string{"postgres.(*SharedQuery", "dataloader"}
 	s := start(t)
 	var streams []*stream
 	for range 5 {
 		streams = append(streams, socket.watch(t, s, fan), sse.watch(t, s, fan))
 	}
 	sse.subscribe(t, s, s.Token(fan), wholeTab).wantError("LIMIT_EXCEEDED", "10 open streams")
-	if !serving() {
-		t.Fatal("the goroutines of open streams were not recognised")
+	for _, name := range whileOpen {
+		proctest.Await(t, "a goroutine in "+name, func() bool { return isRunning(name) })
 	}
 	say(s, "an event on its way")
 	for _, st := range streams {
 		st.hangUp()
 	}
-	proctest.Await(t, "the goroutines to end", func() bool { return !serving() })
+	for _, name := range slices.Concat(whileOpen, whileReading) {
+		proctest.Await(t, "the goroutines in "+name+" to end", func() bool { return !isRunning(name) })
+	}
 	awaitOpen(t, s, socket, 0)
 	awaitOpen(t, s, sse, 0)
 }
