@@ -14,7 +14,8 @@ select bff.repair_after_load();
 -- name: LogThatAnythingChanged :exec
 insert into bff.change_log (topic) values ('creator');
 
--- name: CancelOurDeadlockedStatements :exec
+-- name: CancelOurDeadlockedStatements :many
+-- It is not :exec, which pgx would send unprepared for lack of arguments, to be planned at each turn.
 -- Ours are the sessions with this one's role and application name. The list is made first, so that no other is cancelled.
 with ours as materialized (
     select pid, wait_event from pg_catalog.pg_stat_activity

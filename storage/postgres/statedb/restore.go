@@ -65,5 +65,6 @@ func (s Restores) RepairAfterLoad(ctx context.Context) error {
 // one by one, and PostgreSQL would often end it rather than our statement, which is only a moment's work.
 // It never waits for a lock itself, so it may use the reserved connection of /readyz.
 func (s Restores) GiveWayInDeadlocks(ctx context.Context) error {
-	return postgres.Failure("look for deadlocks", s.db.On(postgres.Readiness).CancelOurDeadlockedStatements(ctx))
+	_, err := s.db.On(postgres.Readiness).CancelOurDeadlockedStatements(ctx)
+	return postgres.Failure("look for deadlocks", err)
 }

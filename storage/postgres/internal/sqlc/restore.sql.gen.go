@@ -9,7 +9,7 @@ import (
 	"context"
 )
 
-const cancelOurDeadlockedStatements = `-- name: CancelOurDeadlockedStatements :exec
+const cancelOurDeadlockedStatements = `-- name: CancelOurDeadlockedStatements :many
 with ours as materialized (
     select pid, wait_event from pg_catalog.pg_stat_activity
     where datname = current_database() and usename = session_user and application_name = current_setting('application_name')
@@ -21,10 +21,26 @@ where exists (select from unnest(pg_blocking_pids(w.pid)) other (pid)
               where other.pid not in (select pid from ours) and w.pid = any (pg_blocking_pids(other.pid)))
 `
 
+// It is not :exec, which pgx would send unprepared for lack of arguments, to be planned at each turn.
 // Ours are the sessions with this one's role and application name. The list is made first, so that no other is cancelled.
-func (q *Queries) CancelOurDeadlockedStatements(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, cancelOurDeadlockedStatements)
-	return err
+func (q *Queries) CancelOurDeadlockedStatements(ctx context.Context) ([]bool, error) {
+	rows, err := q.db.Query(ctx, cancelOurDeadlockedStatements)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []bool
+	for rows.Next() {
+		var pg_cancel_backend bool
+		if err := rows.Scan(&pg_cancel_backend); err != nil {
+			return nil, err
+		}
+		items = append(items, pg_cancel_backend)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const logThatAnythingChanged = `-- name: LogThatAnythingChanged :exec
