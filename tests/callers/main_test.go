@@ -85,7 +85,7 @@ const world = `
 func start(t *testing.T, mirror bool) *apptest.Server {
 	t.Helper()
 	// With one connection, whatever asks for a second while it holds the first fails.
-	s := apptest.StartOn(t, pgtest.URL(t)+"&pool_max_conns=1", apptest.NewClock(apptest.Noon), func(s *app.Settings) { s.Mirror = new(mirror) })
+	s := apptest.StartOn(t, apptest.TakeDatabase(t).URL+"&pool_max_conns=1", apptest.NewClock(apptest.Noon), func(s *app.Settings) { s.Mirror = new(mirror) })
 	s.Exec(world)
 	s.GraphQL(s.ServiceToken(), `mutation { postAnnounce(id: 1) { newsId } }`, nil).WantData(`{"postAnnounce": {"newsId": "COMMUNITY_POST:1"}}`)
 	return s

@@ -46,7 +46,8 @@ type world struct {
 func newWorld(t *testing.T) *world {
 	t.Helper()
 	w := &world{t: t}
-	w.Server = apptest.Start(t, func(settings *app.Settings) { w.settings = *settings })
+	w.Server = apptest.Start(t)
+	w.settings = w.Settings
 	w.Exec(fixture)
 	return w
 }
@@ -73,7 +74,7 @@ func onBothStores(t *testing.T, test func(t *testing.T, w *world)) {
 func (w *world) restart() {
 	w.t.Helper()
 	w.Stop()
-	w.Server = apptest.StartOn(w.t, w.DatabaseURL, w.Clock, func(settings *app.Settings) { *settings = w.settings })
+	w.Server = w.Peer(func(settings *app.Settings) { *settings = w.settings })
 }
 
 func (w *world) withRedis() *redistest.Server {

@@ -14,7 +14,7 @@ import (
 func (w *world) command(status int, args ...string) string {
 	w.Helper()
 	var output strings.Builder
-	args = append([]string{"snapshot", "--database-url", w.url}, args...)
+	args = append([]string{"snapshot", "--database-url", w.database.URL}, args...)
 	if got := cli.Main(args, &output, &output); got != status {
 		w.Fatalf("%v exited with %d, want %d: %s", args[3:], got, status, &output)
 	}

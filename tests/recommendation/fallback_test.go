@@ -44,8 +44,8 @@ func TestAHundredRequestsToTwoServersCauseOneRefresh(t *testing.T) {
 	w := newWorld(t)
 	want := w.ladder(3)
 	saves := w.countSaves()
-	w.url += apptest.PoolForCrowd
-	servers := []*apptest.Server{w.serve(), w.serve()}
+	forCrowd, clock := w.database.URL+apptest.PoolForCrowd, apptest.NewClock(now)
+	servers := []*apptest.Server{apptest.StartOn(t, forCrowd, clock), apptest.StartOn(t, forCrowd, clock)}
 	proctest.Await(t, "a crowd that wins the lock", func() bool {
 		answers := make([]apptest.Answer, 100)
 		var crowd sync.WaitGroup

@@ -16,7 +16,7 @@ const (
 // serve starts a server on the world, with its clock at now.
 func (w *world) serve() *apptest.Server {
 	w.Helper()
-	return apptest.StartOn(w.T, w.url, apptest.NewClock(now))
+	return w.database.Start(w.T, apptest.NewClock(now))
 }
 
 // listed returns the ids in a successful GraphQL answer.

@@ -3,7 +3,6 @@ package recommendation_test
 import (
 	"testing"
 
-	"github.com/homefeed-bff/homefeed/internal/testkit/apptest"
 )
 
 func TestCharactersAreRankedAndCountedWhateverTheCaseOfTheirEnumeratedColumns(t *testing.T) {
@@ -12,6 +11,6 @@ func TestCharactersAreRankedAndCountedWhateverTheCaseOfTheirEnumeratedColumns(t 
 	w.active(2, longAgo, 0, 3, 0) // by its users alone
 	w.exec(`update member set role = lower(role), member_kind = ' ' || initcap(member_kind);
 		update chat_participant set participant_type = lower(participant_type) || ' '`)
-	apptest.StartOn(t, w.url, apptest.NewClock(now)).GraphQL("", `{ homeRecommendations { aiCharacters { id totalChatCount } } }`, nil).
+	w.serve().GraphQL("", `{ homeRecommendations { aiCharacters { id totalChatCount } } }`, nil).
 		WantData(`{"homeRecommendations": {"aiCharacters": [{"id": "2", "totalChatCount": 3}, {"id": "1", "totalChatCount": 0}]}}`)
 }

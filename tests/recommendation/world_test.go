@@ -13,6 +13,7 @@ import (
 	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/domain/recommendation"
 	"github.com/homefeed-bff/homefeed/internal/telemetry/metrics"
+	"github.com/homefeed-bff/homefeed/internal/testkit/apptest"
 	"github.com/homefeed-bff/homefeed/internal/testkit/pgtest"
 	"github.com/homefeed-bff/homefeed/storage/postgres"
 	"github.com/homefeed-bff/homefeed/storage/postgres/recommendationdb"
@@ -45,20 +46,15 @@ const (
 // world is a database, which tests fill by plain SQL as other systems do.
 type world struct {
 	*testing.T
-	url string
-	db  *postgres.DB
+	database *apptest.Database
+	db       *postgres.DB
 }
 
 func newWorld(t *testing.T) *world {
 	t.Helper()
 	t.Parallel()
-	url := pgtest.URL(t)
-	db, err := postgres.Open(t.Context(), url, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(db.Close)
-	return &world{T: t, url: url, db: db}
+	database := apptest.TakeDatabase(t)
+	return &world{T: t, database: database, db: database.Open(t)}
 }
 
 func (w *world) exec(sql string, args ...any) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -14,61 +13,30 @@ import (
 	"github.com/homefeed-bff/homefeed/storage/postgres"
 )
 
-// pools are one server's connections to a database, and another system's.
-type pools struct {
-	url      string
-	db       *postgres.DB
-	sql      *pgxpool.Pool
-	tracer   *tracer
-	isClosed atomic.Bool // db is, because a test has stopped its server
-}
+// Database passes from test to test, with the connections that their servers have opened.
+type Database struct {
+	URL string
+	// SQL is another system's connection.
+	SQL *pgxpool.Pool
 
-func openPools(t testing.TB, databaseURL string) *pools {
-	t.Helper()
-	p := &pools{url: databaseURL, tracer: newTracer()}
-	var err error
-	p.db, err = postgres.Open(context.Background(), databaseURL, p.tracer)
-	proctest.Must(t, err)
-	p.sql, err = pgxpool.New(context.Background(), databaseURL)
-	proctest.Must(t, err)
-	return p
-}
-
-func openPoolsForOneTest(t testing.TB, databaseURL string) *pools {
-	t.Helper()
-	p := openPools(t, databaseURL)
-	t.Cleanup(p.close)
-	return p
-}
-
-func (p *pools) close() {
-	p.db.Close()
-	p.sql.Close()
-}
-
-// database passes from test to test, with the connections that their servers have opened.
-type database struct {
-	*pgtest.Reusable
-
-	mu    sync.Mutex
-	pools []*pools
-	taken int // how many of them the present test's servers have
+	reusable *pgtest.Reusable
+	mu       sync.Mutex
+	pools    []*pool // the oldest first, whose sessions have planned the most statements
 }
 
 // emptied holds the databases that wait for their next test. More could use up PostgreSQL's connections.
-var emptied = make(chan *database, 6)
+var emptied = make(chan *Database, 6)
 
-// takeDatabase returns a database that holds what a newly migrated one does.
-// It is dropped if this test fails or changes more than rows.
-func takeDatabase(t testing.TB) *database {
+// TakeDatabase returns a database that holds what a newly migrated one does.
+// It is dropped if this test fails or leaves more changed than rows.
+func TakeDatabase(t testing.TB) (d *Database) {
 	t.Helper()
-	d := new(database)
 	select {
 	case d = <-emptied:
 	default:
-		var err error
-		d.Reusable, err = pgtest.NewReusable(t.Context())
+		reusable, err := pgtest.NewReusable(t.Context())
 		proctest.Must(t, err)
+		d = &Database{URL: reusable.URL, SQL: openSQL(t, reusable.URL), reusable: reusable}
 	}
 	t.Cleanup(func() {
 		if !t.Failed() && d.reset() == nil {
@@ -78,43 +46,56 @@ func takeDatabase(t testing.TB) *database {
 			default:
 			}
 		}
-		for _, p := range d.pools {
-			p.close()
-		}
-		if err := d.Drop(context.Background()); err != nil {
+		d.closePoolsAfter(0)
+		d.SQL.Close()
+		if err := d.reusable.Drop(context.Background()); err != nil {
 			t.Errorf("drop the test database: %v", err)
 		}
 	})
 	return d
 }
 
-// takePools returns the connections for one more server of the present test.
-func (d *database) takePools(t testing.TB) *pools {
+// Open returns a pool like a server's, for a test that calls the storage itself. The test must not close it.
+func (d *Database) Open(t testing.TB) *postgres.DB {
+	t.Helper()
+	return d.takePool(t).db
+}
+
+// takePool returns connections that no running server has.
+func (d *Database) takePool(t testing.TB) *pool {
 	t.Helper()
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.taken == len(d.pools) {
-		d.pools = append(d.pools, openPools(t, d.URL))
+	for _, p := range d.pools {
+		if p.isTaken.CompareAndSwap(false, true) {
+			return p
+		}
 	}
-	d.taken++
-	return d.pools[d.taken-1]
+	p := openPool(t, d.URL)
+	p.isTaken.Store(true)
+	d.pools = append(d.pools, p)
+	return p
 }
 
 // A database keeps the connections of so many servers.
-const keptPools = 2
+const keptPools = 3
 
-func (d *database) reset() error {
-	var kept []*pgxpool.Pool
-	d.pools, d.taken = slices.DeleteFunc(d.pools, func(p *pools) bool {
-		isClosing := p.isClosed.Load() || len(kept) == 2*keptPools
-		if isClosing {
-			p.close()
-		} else {
-			kept = append(kept, p.db.Pool(), p.sql)
-		}
-		return isClosing
-	}), 0
+func (d *Database) reset() error {
+	d.closePoolsAfter(keptPools)
+	kept := []*pgxpool.Pool{d.SQL}
+	for _, p := range d.pools {
+		p.isTaken.Store(false)
+		kept = append(kept, p.db.Pool())
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), proctest.Patience)
 	defer cancel()
-	return d.Reset(ctx, kept...)
+	return d.reusable.Reset(ctx, kept...)
+}
+
+func (d *Database) closePoolsAfter(count int) {
+	count = min(count, len(d.pools))
+	for _, p := range d.pools[count:] {
+		p.db.Close()
+	}
+	d.pools = slices.Delete(d.pools, count, len(d.pools))
 }

@@ -44,7 +44,7 @@ type Server struct {
 	Stop func()
 
 	t        testing.TB
-	database *database // nil if it is from StartOn
+	database *Database // nil if it is from StartOn
 	options  []Option
 	signer   *auth.Signer
 	client   *http.Client
@@ -68,55 +68,69 @@ func Start(t testing.TB, options ...Option) *Server {
 // StartAt is Start with another clock.
 func StartAt(t testing.TB, clock *Clock, options ...Option) *Server {
 	t.Helper()
-	return takeDatabase(t).start(t, clock, options)
+	return TakeDatabase(t).Start(t, clock, options...)
 }
 
-func (d *database) start(t testing.TB, clock *Clock, options []Option) *Server {
+// Start starts a server on the database.
+func (d *Database) Start(t testing.TB, clock *Clock, options ...Option) *Server {
 	t.Helper()
-	s := start(t, d.takePools(t), clock, options, false)
-	s.database = d
+	p := d.takePool(t)
+	s := &Server{DatabaseURL: d.URL, SQL: d.SQL, Clock: clock, t: t, database: d, options: options}
+	s.start(p, false, p.release)
 	return s
 }
 
-// StartOn starts a server on a migrated database.
+// StartOn starts a server on a migrated database, with new connections.
 func StartOn(t testing.TB, databaseURL string, clock *Clock, options ...Option) *Server {
 	t.Helper()
-	return start(t, openPoolsForOneTest(t, databaseURL), clock, options, false)
+	return startOn(t, databaseURL, clock, options, false)
 }
 
 // StartWithJobs is StartOn for a server that runs its scheduled jobs soon after it starts, as the binary does.
 func StartWithJobs(t testing.TB, databaseURL string, clock *Clock) *Server {
 	t.Helper()
-	return start(t, openPoolsForOneTest(t, databaseURL), clock, nil, true)
+	return startOn(t, databaseURL, clock, nil, true)
 }
 
-func start(t testing.TB, on *pools, clock *Clock, options []Option, withJobs bool) *Server {
+func startOn(t testing.TB, databaseURL string, clock *Clock, options []Option, withJobs bool) *Server {
 	t.Helper()
-	settings, err := app.Defaults()
-	proctest.Must(t, err)
-	forTests(&settings)
-	for _, option := range options {
-		option(&settings)
+	p := openPool(t, databaseURL)
+	t.Cleanup(p.db.Close)
+	s := &Server{DatabaseURL: databaseURL, SQL: openSQL(t, databaseURL), Clock: clock, t: t, options: options}
+	t.Cleanup(s.SQL.Close)
+	s.start(p, withJobs, p.db.Close)
+	return s
+}
+
+// defaults are read once, because that takes as long as the rest of a start.
+var defaults = sync.OnceValues(app.Defaults)
+
+// start serves on the pool. disconnect is what Stop does once the server has ended.
+func (s *Server) start(on *pool, withJobs bool, disconnect func()) {
+	s.t.Helper()
+	var err error
+	s.Settings, err = defaults()
+	proctest.Must(s.t, err)
+	forTests(&s.Settings)
+	for _, option := range s.options {
+		option(&s.Settings)
 	}
-	proctest.Must(t, settings.Check())
-	s := &Server{
-		DatabaseURL: on.url, SQL: on.sql, DB: on.db, Clock: clock, Log: new(proctest.Output), Statements: new(Statements), Settings: settings,
-		t: t, options: options, client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 100}},
-	}
-	if settings.Auth.Secret != "" {
-		s.signer, err = auth.NewSigner(settings.Auth, clock.Now)
-		proctest.Must(t, err)
+	proctest.Must(s.t, s.Settings.Check())
+	s.DB, s.Log, s.Statements = on.db, new(proctest.Output), new(Statements)
+	s.client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 100}}
+	if s.Settings.Auth.Secret != "" {
+		s.signer, err = auth.NewSigner(s.Settings.Auth, s.Clock.Now)
+		proctest.Must(s.t, err)
 	}
 	on.tracer.statements.Store(s.Statements)
 	s.inboxes = sync.OnceValue(s.openInboxes)
 	stop := s.serve(withJobs)
-	t.Cleanup(stop)
-	s.Stop = func() {
+	s.Stop = sync.OnceFunc(func() {
+		on.awaitIdle()
 		stop()
-		on.isClosed.Store(true)
-		on.db.Close()
-	}
-	return s
+		disconnect()
+	})
+	s.t.Cleanup(s.Stop)
 }
 
 func (s *Server) serve(withJobs bool) (stop func()) {
@@ -133,7 +147,7 @@ func (s *Server) serve(withJobs bool) (stop func()) {
 
 	stopped := make(chan error, 1)
 	go func() { stopped <- instance.Serve(ctx, listener) }()
-	return sync.OnceFunc(func() {
+	return func() {
 		s.client.CloseIdleConnections()
 		cancel()
 		if err := <-stopped; err != nil {
@@ -143,14 +157,14 @@ func (s *Server) serve(withJobs bool) (stop func()) {
 		if text := s.Log.String(); s.t.Failed() {
 			s.t.Logf("the end of the server's log:\n%s", text[max(0, len(text)-2000):])
 		}
-	})
+	}
 }
 
 // Peer starts another instance on the same database and clock, with this one's options and then the given ones.
 func (s *Server) Peer(options ...Option) *Server {
 	s.t.Helper()
 	if options = slices.Concat(s.options, options); s.database != nil {
-		return s.database.start(s.t, s.Clock, options)
+		return s.database.Start(s.t, s.Clock, options...)
 	}
 	return StartOn(s.t, s.DatabaseURL, s.Clock, options...)
 }

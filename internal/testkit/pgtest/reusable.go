@@ -32,13 +32,16 @@ type Reusable struct {
 const maxGrowth = 4 << 20
 
 // schemaSQL gives another answer after any change to the database's objects, settings or statistics.
+// A table counts as unchanged if it was truncated, or renamed and renamed back.
 const schemaSQL = `
 select concat_ws(' ',
-    (select sum(hashtext(concat(xmin, relpages, reltuples))) from pg_class where oid >= 16384),
+    (select sum(hashtext(row(oid, relname, relnamespace, relowner, relacl, reloptions, relpersistence, relreplident, relrowsecurity,
+                             case when relkind = 'r' then reltuples end)::text)) from pg_class where oid >= 16384),
     (select sum(hashtext(xmin::text)) from (
         select xmin from pg_attribute where attrelid >= 16384 union all select xmin from pg_proc where oid >= 16384
         union all select xmin from pg_trigger union all select xmin from pg_constraint where oid >= 16384
-        union all select xmin from pg_namespace union all select xmin from pg_statistic where starelid >= 16384
+        union all select xmin from pg_rewrite where oid >= 16384 union all select xmin from pg_attrdef union all select xmin from pg_sequence
+        union all select xmin from pg_namespace where nspname !~ '^pg_.*temp' union all select xmin from pg_statistic where starelid >= 16384
         union all select xmin from pg_publication union all select xmin from pg_event_trigger
         union all select xmin from pg_database where datname = current_database()
         union all select s.xmin from pg_db_role_setting s join pg_database d on d.oid = setdatabase where datname = current_database()) rows))`
@@ -81,8 +84,8 @@ select (` + schemaSQL + `), pg_database_size(current_database()),
 // ErrChanged says that a test has changed more of a database than Reset can undo.
 var ErrChanged = errors.New("the database's objects, settings, statistics or size have changed")
 
-// Reset gives the database the rows that it had at first. It ends every session but those of the pools,
-// which forget their locks, and all that was set after they connected. After an error, the database must be dropped.
+// Reset gives the database the rows that it had at first. It resets the sessions of the pools, and ends all others.
+// After an error, the database must be dropped.
 func (d *Reusable) Reset(ctx context.Context, pools ...*pgxpool.Pool) error {
 	if err := d.endSessions(ctx, pools); err != nil {
 		return err
@@ -112,7 +115,7 @@ func (d *Reusable) Reset(ctx context.Context, pools ...*pgxpool.Pool) error {
 func (d *Reusable) endSessions(ctx context.Context, pools []*pgxpool.Pool) error {
 	kept := []uint32{d.conn.PgConn().PID()}
 	for _, pool := range pools {
-		sessions, err := resetSessions(ctx, pool)
+		sessions, err := ResetSessions(ctx, pool)
 		if err != nil {
 			return err
 		}
@@ -124,15 +127,16 @@ func (d *Reusable) endSessions(ctx context.Context, pools []*pgxpool.Pool) error
 	})
 }
 
-// resetSessions waits until all of a pool's connections are idle, and returns their process ids.
-func resetSessions(ctx context.Context, pool *pgxpool.Pool) (pids []uint32, _ error) {
+// ResetSessions waits until all of a pool's connections are idle, and returns their process ids. They forget their locks,
+// their temporary tables, and all that was set after they connected.
+func ResetSessions(ctx context.Context, pool *pgxpool.Pool) (pids []uint32, _ error) {
 	err := await(ctx, func() (_ bool, err error) {
 		idle := pool.AcquireAllIdle(ctx)
 		hasAll := len(idle) == int(pool.Stat().TotalConns())
 		for _, conn := range slices.Backward(idle) { // the most used is then the next to be used
 			if session := conn.Conn().PgConn(); hasAll {
 				pids = append(pids, session.PID())
-				err = errors.Join(err, session.Exec(ctx, `reset session authorization; reset all; unlisten *; select pg_advisory_unlock_all()`).Close())
+				err = errors.Join(err, session.Exec(ctx, `reset session authorization; reset all; unlisten *; discard temp; select pg_advisory_unlock_all()`).Close())
 			}
 			conn.Release()
 		}

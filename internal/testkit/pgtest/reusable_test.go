@@ -37,7 +37,8 @@ func TestAResetLeavesNoRowsSettingsLocksOrSessions(t *testing.T) {
 	atFirst := state()
 	_, err := pool.Exec(t.Context(), `
 		insert into member (nickname) values ('Member'); insert into creator_following (member_id, creator_id) values (1, 2);
-		delete from homefeed_migration; set work_mem = '1MB'; select pg_advisory_lock(1)`)
+		delete from homefeed_migration; set work_mem = '1MB'; create temp table kept (); truncate block_member;
+		alter table content rename to away; alter table away rename to content; select pg_advisory_lock(1)`)
 	proctest.Must(t, err)
 	left, err := pgx.Connect(t.Context(), database.URL)
 	proctest.Must(t, err)
@@ -58,6 +59,13 @@ func TestADatabaseThatHasChangedInMoreThanItsRowsIsNotReset(t *testing.T) {
 	for _, change := range []string{
 		`alter table member disable trigger all`,
 		`alter table member rename nickname to name`,
+		`alter table member rename to away`,
+		`alter table member set (fillfactor = 50)`,
+		`alter table member alter id set increment by 2`,
+		`alter table member add check (id > 0)`,
+		`revoke select on member from current_user`,
+		`create index on member (nickname)`,
+		`analyze member`,
 		`create or replace function bff.has_active_source(i bff.news_item) returns boolean language sql return true`,
 		`do $$ begin execute format('alter database %I set work_mem = 64', current_database()); end $$`,
 		`insert into member (nickname) values ('Member'); analyze member`,
