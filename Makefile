@@ -69,7 +69,7 @@ test-mirror: tests/clients/node_modules/.package-lock.json ## Mirror real server
 chaos: ## Kill, freeze, overload and restore real processes (needs redis-server, pgbouncer and pg_dump; also tests the Valkey that HOMEFEED_TEST_VALKEY names)
 	go test -count=1 -tags chaos -timeout 30m ./storage/redis
 	go test -count=1 -tags chaos -timeout 60m -v ./tests/chaos
-	go test -count=1 -tags chaos -v -run Restore ./tests/database
+	go test -count=1 -tags chaos -v -run Restore ./tests/operations
 	@[ -n "$$HOMEFEED_TEST_VALKEY" ] || echo "NOTE: VALKEY WAS NOT TESTED, only Redis. Set HOMEFEED_TEST_VALKEY to the path of its valkey-server."
 
 example: build ## Follow docs/adopting.md beside a private MariaDB (needs mariadb-server, psql and curl)

@@ -21,7 +21,7 @@ func repeated(count int, pattern string) string {
 	return text.String()
 }
 
-// tests/graphql has the whole list of abuses and their refusals. This is what a crowd of them costs the real binary.
+// tests/api has the whole list of abuses and their refusals. This is what a crowd of them costs the real binary.
 func TestAFloodOfAbusiveQueriesIsAnsweredInBoundedMemory(t *testing.T) {
 	server, token := seeded(t, pgtest.URL(t), withDefaults(nil, "HOMEFEED_QUEUE_TIMEOUT", "HOMEFEED_REQUEST_TIMEOUT")).Serve(t, "serve"), proctest.Token(t, member)
 	for name, selection := range map[string]string{

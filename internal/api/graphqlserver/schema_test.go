@@ -11,7 +11,7 @@ import (
 )
 
 // These tests need resolvers that hang, panic and publish on demand, so they run gqlgen's runtime over a
-// schema of their own. What the product's schema can show is tested in tests/graphql.
+// schema of their own. What the product's schema can show is tested in tests/api.
 
 var toyTypes = gqlparser.MustLoadSchema(&ast.Source{Input: `
 	type Query { node: Node, nodes: [Node], a: String, b: String }

@@ -24,7 +24,7 @@ import (
 )
 
 // These tests give the server routes that hang, panic and stream on demand.
-// What the product's own routes can show is tested in tests/edge.
+// What the product's own routes can show is tested in tests/api.
 
 const waitLimit = time.Minute
 
