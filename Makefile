@@ -8,7 +8,7 @@ TAGS       := browser,chaos,clients,dist,mirror,upgrade
 # Many tests wait for a poll more than they compute, so it takes three packages of four tests each to keep two cores busy.
 TEST_FLAGS ?= -p 3 -parallel 4
 # The longest packages start first, so that none ends alone. Those without tests are left to lint, since some are slow to compile.
-TESTED = ./tests/following ./tests/announce ./tests/streams ./tests/notify $(shell go list -e -f '{{if or .TestGoFiles .XTestGoFiles}}.{{slice .ImportPath (len .Module.Path)}}{{end}}' ./...)
+TESTED = $(addprefix ./tests/,following streams announce operations notify members recommendation community) $(shell go list -e -f '{{if or .TestGoFiles .XTestGoFiles}}.{{slice .ImportPath (len .Module.Path)}}{{end}}' ./...)
 
 # Fewer garbage collections make linking a third quicker, and each package links a whole server.
 test test-clients test-browser test-upgrade test-mirror: export GOGC ?= 400
