@@ -5,10 +5,12 @@
 PLAYGROUND := internal/api/web/playground/graphiql/graphiql.min.js
 PLATFORMS  ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 TAGS       := browser,chaos,clients,dist,mirror,upgrade
-# Many tests wait for a poll more than they compute, so it takes three packages of four tests each to keep two cores busy.
-TEST_FLAGS ?= -p 3 -parallel 4
+# Many tests wait for a poll more than they compute, so it takes several packages to keep two cores busy.
+# Few tests of each run at once, because each needs a database of its own, with connections that are still cold.
+TEST_FLAGS ?= -p 4 -parallel 2
 # The longest packages start first, so that none ends alone. Those without tests are left to lint, since some are slow to compile.
-TESTED = $(addprefix ./tests/,following streams announce operations notify members recommendation community) $(shell go list -e -f '{{if or .TestGoFiles .XTestGoFiles}}.{{slice .ImportPath (len .Module.Path)}}{{end}}' ./...)
+LONGEST := $(addprefix ./tests/,following streams announce operations notify members recommendation community api) ./internal/sample/demo
+TESTED   = $(LONGEST) $(shell go list -e -f '{{if or .TestGoFiles .XTestGoFiles}}.{{slice .ImportPath (len .Module.Path)}}{{end}}' ./...)
 
 # Fewer garbage collections make linking a third quicker, and each package links a whole server.
 test test-clients test-browser test-upgrade test-mirror: export GOGC ?= 400

@@ -6,14 +6,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/homefeed-bff/homefeed/internal/telemetry/requestid"
 	"github.com/homefeed-bff/homefeed/internal/testkit/pgtest"
 	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 	"github.com/homefeed-bff/homefeed/storage/postgres"
 )
+
+// briefWait is the longest wait for a connection to be given back. One that is held longer is probably stuck on purpose.
+const briefWait = 250 * time.Millisecond
 
 // pool is the connections of one server at a time.
 type pool struct {
@@ -40,7 +41,7 @@ func openSQL(t testing.TB, databaseURL string) *pgxpool.Pool {
 
 // awaitIdle gives the running statements a moment to end. Cancelling one closes its connection, which the next server must then open anew.
 func (p *pool) awaitIdle() {
-	for began := time.Now(); p.db.Pool().Stat().AcquiredConns() > 0 && time.Since(began) < idleWait; {
+	for began := time.Now(); p.db.Pool().Stat().AcquiredConns() > 0 && time.Since(began) < briefWait; {
 		time.Sleep(2 * time.Millisecond)
 	}
 }
@@ -54,38 +55,3 @@ func (p *pool) release() {
 	}
 	p.isTaken.Store(false)
 }
-
-// idleWait is how long background work waits for an idle connection before it opens another.
-const idleWait = 250 * time.Millisecond
-
-// tracer reports a pool's statements to the server that has the pool at present.
-type tracer struct{ statements atomic.Pointer[Statements] }
-
-func newTracer() *tracer {
-	t := new(tracer)
-	t.statements.Store(new(Statements))
-	return t
-}
-
-// TraceQueryStart implements pgx.QueryTracer.
-func (t *tracer) TraceQueryStart(ctx context.Context, _ *pgx.Conn, data pgx.TraceQueryStartData) context.Context {
-	t.statements.Load().note(ctx, data)
-	return ctx
-}
-
-// TraceQueryEnd implements pgx.QueryTracer.
-func (*tracer) TraceQueryEnd(context.Context, *pgx.Conn, pgx.TraceQueryEndData) {}
-
-// TraceAcquireStart implements pgxpool.AcquireTracer. A server's polls often run together, and each would open a connection,
-// which costs PostgreSQL more than most tests do. So they first wait for one that is idle. Requests never wait.
-func (*tracer) TraceAcquireStart(ctx context.Context, pool *pgxpool.Pool, _ pgxpool.TraceAcquireStartData) context.Context {
-	for began := time.Now(); requestid.From(ctx) == "" && ctx.Err() == nil && time.Since(began) < idleWait; time.Sleep(2 * time.Millisecond) {
-		if stat := pool.Stat(); stat.IdleConns() > 0 || stat.TotalConns() < 2 {
-			break
-		}
-	}
-	return ctx
-}
-
-// TraceAcquireEnd implements pgxpool.AcquireTracer.
-func (*tracer) TraceAcquireEnd(context.Context, *pgxpool.Pool, pgxpool.TraceAcquireEndData) {}
