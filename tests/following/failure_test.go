@@ -83,7 +83,7 @@ func TestASectionPastItsDeadlineLeavesTheOthers(t *testing.T) {
 	w.fill()
 	whole := w.tab(fan)
 	hasty := w.peer(apptest.Hasty)
-	hasty.Get(legacyRoute, w.Token(fan)) // opens its connections
+	hasty.Get(legacyRoute, w.Token(fan)) // opens a connection and fills its caches
 	w.Hold(`lock table bff.chat_summary`)
 	hasty.wantDegraded(whole, "UNAVAILABLE", "recentChats")
 }

@@ -53,5 +53,6 @@ func (p *pool) release() {
 	if _, err := pgtest.ResetSessions(ctx, p.db.Pool()); err != nil { // the test has ended a session, for one
 		p.db.Pool().Reset()
 	}
+	p.tracer.statements.Store(nil)
 	p.isTaken.Store(false)
 }

@@ -55,7 +55,8 @@ func TakeDatabase(t testing.TB) (d *Database) {
 	return d
 }
 
-// Open returns a pool like a server's, for a test that calls the storage itself. The test must not close it.
+// Open returns a pool for a test that calls the storage itself. Its statements do not take turns, so they can race.
+// The test must not close it.
 func (d *Database) Open(t testing.TB) *postgres.DB {
 	t.Helper()
 	return d.takePool(t).db

@@ -39,7 +39,7 @@ type Server struct {
 	Statements *Statements
 	Settings   app.Settings
 	App        App
-	DB         *postgres.DB // the server's own pool
+	DB         *postgres.DB // the server's pool, which passes to another server after Stop
 	// Stop shuts the server down as SIGTERM does. Calling it again does nothing.
 	Stop func()
 

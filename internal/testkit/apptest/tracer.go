@@ -14,25 +14,23 @@ import (
 
 // tracer reports a pool's statements to the server that has the pool at present.
 //
-// It also keeps the statements on few connections, because each connection must plan every statement anew, which costs
+// It also keeps a server's statements on few connections, because each connection must plan every statement anew, which costs
 // PostgreSQL more than most tests do. The statements of one request take turns, and so do those of the background work,
-// but none waits longer than briefWait. Requests never wait for each other, or for the background work.
+// but none waits longer than briefWait. Separate requests still race with each other and with the background work.
 type tracer struct {
-	statements atomic.Pointer[Statements]
+	statements atomic.Pointer[Statements] // nil while no server has the pool
 
 	mu    sync.Mutex
 	turns map[string]chan struct{} // by request id, which is empty for background work; closed when the turn ends
 }
 
-func newTracer() *tracer {
-	t := &tracer{turns: map[string]chan struct{}{}}
-	t.statements.Store(new(Statements))
-	return t
-}
+func newTracer() *tracer { return &tracer{turns: map[string]chan struct{}{}} }
 
 // TraceQueryStart implements pgx.QueryTracer.
 func (t *tracer) TraceQueryStart(ctx context.Context, _ *pgx.Conn, data pgx.TraceQueryStartData) context.Context {
-	t.statements.Load().note(ctx, data)
+	if statements := t.statements.Load(); statements != nil {
+		statements.note(ctx, data)
+	}
 	return ctx
 }
 
@@ -46,6 +44,9 @@ const endTurnOfConnection = "end of the turn"
 
 // TraceAcquireStart implements pgxpool.AcquireTracer.
 func (t *tracer) TraceAcquireStart(ctx context.Context, _ *pgxpool.Pool, _ pgxpool.TraceAcquireStartData) context.Context {
+	if t.statements.Load() == nil {
+		return ctx
+	}
 	waiting, cancel := context.WithTimeout(ctx, briefWait)
 	defer cancel()
 	for {
