@@ -9,6 +9,7 @@ import (
 
 	"github.com/homefeed-bff/homefeed/domain/recommendation"
 	"github.com/homefeed-bff/homefeed/internal/testkit/expect"
+	"github.com/homefeed-bff/homefeed/internal/testkit/pgtest"
 	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 	"github.com/homefeed-bff/homefeed/internal/worker/jobs"
 )
@@ -87,6 +88,7 @@ func TestScheduledRunsThatRaceStoreOnce(t *testing.T) {
 	w.ladder(2)
 	w.refresh(midnight.Add(3 * time.Hour)) // too early to stand for the daily run
 	saves := w.countSaves()
+	release := pgtest.Hold(w, w.database.SQL, stallScoring) // or one run could end before the next has begun
 	var instances sync.WaitGroup
 	for range 4 {
 		service := w.service(midnight.Add(6 * time.Hour))
@@ -98,6 +100,8 @@ func TestScheduledRunsThatRaceStoreOnce(t *testing.T) {
 			})
 		}
 	}
+	proctest.Await(t, "a run to start", w.isStalled)
+	release()
 	instances.Wait()
 	expect.Equal(w, "saves", saves(), 1)
 }
