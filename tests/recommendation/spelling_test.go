@@ -2,7 +2,6 @@ package recommendation_test
 
 import (
 	"testing"
-
 )
 
 func TestCharactersAreRankedAndCountedWhateverTheCaseOfTheirEnumeratedColumns(t *testing.T) {
