@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/homefeed-bff/homefeed/domain/core"
 	"github.com/homefeed-bff/homefeed/internal/testkit/pgtest"
 	"github.com/homefeed-bff/homefeed/internal/testkit/proctest"
 	"github.com/homefeed-bff/homefeed/storage/postgres"
@@ -41,9 +42,10 @@ func openSQL(t testing.TB, databaseURL string) *pgxpool.Pool {
 
 // awaitIdle gives the running statements a moment to end. Cancelling one closes its connection, which the next server must then open anew.
 func (p *pool) awaitIdle() {
-	for began := time.Now(); p.db.Pool().Stat().AcquiredConns() > 0 && time.Since(began) < briefWait; {
-		time.Sleep(2 * time.Millisecond)
-	}
+	const pause = 2 * time.Millisecond
+	ctx, cancel := context.WithTimeout(context.Background(), briefWait)
+	defer cancel()
+	_ = core.Retry(ctx, pause, pause, func() (bool, error) { return p.db.Pool().Stat().AcquiredConns() == 0, nil }) // the rest are cancelled
 }
 
 // release frees a stopped server's locks and settings, as closing its connections would, and passes those on.
